@@ -1,0 +1,2 @@
+class UsageError(ValueError):
+    """A mistake that the user can fix. Commands print it without a traceback."""

@@ -1,0 +1,87 @@
+"""The stretches of words that the models read at once."""
+
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+from spacy.tokens import Doc, Span
+
+from .sentences import Word, split_sentences
+
+# Sizes are UTF-8 bytes, which bound the number of word pieces in any script.
+MAX_WORD_CHARS = 30
+_MAX_SENTENCE = 450
+_RUN_ON_CORE = 160
+_RUN_ON_MARGIN = 60
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A sentence or, where one runs on, a part of it with some overlap on each side.
+
+    Positions index `words`. Every word lies in the `core` of one passage only.
+    """
+
+    doc: Doc
+    sentence: tuple[int, int]
+    words: list[Word]
+    core: range
+
+    @property
+    def core_chars(self) -> tuple[int, int]:
+        return self.words[self.core.start].start, self.words[self.core.stop - 1].end
+
+    def span(self, start: int, end: int) -> Span:
+        return self.doc[self.words[start].token : self.words[end - 1].token + 1]
+
+    def trimmed_span(self, start: int, end: int) -> Span | None:
+        """The span without punctuation at its ends, or None if nothing else is left."""
+        kept = [i for i in range(start, end) if not _is_punctuation(self.words[i].text)]
+        return self.span(kept[0], kept[-1] + 1) if kept else None
+
+    def positions(self, start_char: int, end_char: int) -> tuple[int, int] | None:
+        """The words that these characters touch."""
+        start = bisect_right(self.words, start_char, key=lambda word: word.end)
+        end = bisect_left(self.words, end_char, key=lambda word: word.start)
+        return (start, end) if start < end else None
+
+
+def split_passages(doc: Doc) -> list[Passage]:
+    """The passages of a Doc in text order, without those of nothing but punctuation."""
+    return [
+        passage
+        for words in split_sentences(doc)
+        if not all(_is_punctuation(word.text) for word in words)
+        for passage in _cut(doc, words)
+    ]
+
+
+def touching(passages: list[Passage], start_char: int, end_char: int) -> range:
+    """Which of one Doc's passages have some of these characters in their core."""
+    first = bisect_right(passages, start_char, key=lambda passage: passage.core_chars[1])
+    last = bisect_left(passages, end_char, key=lambda passage: passage.core_chars[0])
+    return range(first, last)
+
+
+def _is_punctuation(text: str) -> bool:
+    return not text[0].isalnum() and all(
+        char in "<>|~=`" or unicodedata.category(char)[0] in "PC" for char in text
+    )
+
+
+def _cut(doc: Doc, words: list[Word]) -> Iterator[Passage]:
+    sentence = (words[0].token, words[-1].token + 1)
+    sizes = (len(word.text[:MAX_WORD_CHARS].encode()) + 1 for word in words)
+    offsets = list(accumulate(sizes, initial=0))
+    size = offsets[-1]
+    if size <= _MAX_SENTENCE:
+        yield Passage(doc, sentence, words, range(len(words)))
+        return
+    parts = -(-size // _RUN_ON_CORE)
+    cuts = sorted({bisect_left(offsets, size * part // parts) for part in range(parts + 1)})
+    for start, end in pairwise(cuts):
+        left = bisect_left(offsets, offsets[start] - _RUN_ON_MARGIN)
+        right = bisect_right(offsets, offsets[end] + _RUN_ON_MARGIN) - 1
+        yield Passage(doc, sentence, words[left:right], range(start - left, end - left))
