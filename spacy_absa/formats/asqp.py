@@ -1,0 +1,34 @@
+"""Quads as strings: ASQP (Zhang et al. 2021) and ROAST (Chebolu et al. 2024)."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from .files import parse_lines
+from .locate import place_in_review
+from .record import Label, Record, Row, merge_labels, standard_polarity
+from .tokenised import split_labels
+
+
+def read_sentences(path: Path) -> Iterator[Row]:
+    for row in parse_lines(path, _parse):
+        if not row.problem:
+            row.record["opinions"] = merge_labels(row.record["opinions"])
+        yield row
+
+
+def read_reviews(path: Path) -> Iterator[Row]:
+    return map(place_in_review, parse_lines(path, _parse))
+
+
+def _parse(line: str) -> Record:
+    text, quads = split_labels(line, (str, str, str, str))
+    return {"text": text, "opinions": [_label(*map(str.strip, quad)) for quad in quads]}
+
+
+def _label(target: str, aspect: str, polarity: str, words: str) -> Label:
+    return {
+        "target": None if target in ("NULL", "") else target,
+        "aspect": aspect or None,
+        "polarity": standard_polarity(polarity) or None,
+        "opinion_words": [] if words in ("NULL", "") else [words],
+    }

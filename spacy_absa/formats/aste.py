@@ -1,0 +1,49 @@
+"""Triplets by token index: ASTE-V2 (Xu et al. 2020) and DMASTE (Xu et al. 2023).
+
+ASTE lists every token of a span and DMASTE its first and last, so both are read by their ends.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from .files import parse_lines
+from .locate import place_in_review
+from .record import Label, PlacedText, Record, Row, merge_labels, standard_polarity
+from .tokenised import Tokens, split_labels
+
+
+def read_sentences(path: Path) -> Iterator[Row]:
+    for row in parse_lines(path, _parse):
+        if not row.problem:
+            row.record["opinions"] = merge_labels(row.record["opinions"])
+        yield row
+
+
+def read_reviews(path: Path) -> Iterator[Row]:
+    return map(place_in_review, parse_lines(path, _parse))
+
+
+def _parse(line: str) -> Record:
+    text, triplets = split_labels(line, (list, list, str))
+    tokens = Tokens(text)
+    labels: list[Label] = []
+    for target, words, polarity in triplets:
+        span = _span(tokens, words)
+        labels.append(
+            {
+                "target": _span(tokens, target),
+                "polarity": standard_polarity(polarity),
+                "opinion_words": [span] if span else [],
+            }
+        )
+    record: Record = {"text": text, "opinions": labels}
+    if category := line.rpartition("]")[2].strip("# \t"):
+        record["meta"] = {"category": category}
+    return record
+
+
+def _span(tokens: Tokens, indices: list[Any]) -> PlacedText | None:
+    if not indices or not all(isinstance(index, int) for index in indices):
+        raise ValueError(f"a span is a list of token numbers, not {indices!r}")
+    return None if indices == [-1] else tokens.span(indices[0], indices[-1] + 1)
