@@ -1,0 +1,7 @@
+"""Aspect-based sentiment analysis for spaCy."""
+
+from . import models, pipeline, tokenizer, training  # noqa: F401  (they register with spaCy)
+from .opinion import Opinion
+
+__version__ = "0.1.0"
+__all__ = ["Opinion"]

@@ -1,0 +1,68 @@
+"""Grouping passages by length, and finding their words among a batch's token vectors."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from spacy.tokens import Doc
+from thinc.api import Model
+from thinc.types import Floats2d
+
+from ..passages import Passage
+
+Tok2Vec = Model[list[Doc], list[Floats2d]]
+
+
+def by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Groups of indices whose count times longest length stays within the budget."""
+    group: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if group and (len(group) + 1) * lengths[index] > budget:
+            yield group
+            group = []
+        group.append(index)
+    if group:
+        yield group
+
+
+def pad(rows: Sequence[Sequence[Any]], filler: Any = -1) -> list[list[Any]]:
+    longest = max(map(len, rows), default=0)
+    return [[*row, *[filler] * (longest - len(row))] for row in rows]
+
+
+class WordVectors(NamedTuple):
+    """One vector for each token of the Docs, end to end, and each passage's rows in them."""
+
+    vectors: Floats2d
+    rows: list[list[int]]
+    backprop: Callable[[Floats2d], Any]
+
+
+def word_vectors(
+    model: Model[Any, Any], docs: list[Doc], passages: list[Passage], is_train: bool
+) -> WordVectors:
+    """Run the `tok2vec` and `dropout` layers of the model."""
+    per_doc, backprop_tok2vec = model.get_ref("tok2vec")(docs, is_train)
+    joined = model.ops.xp.concatenate([vectors for vectors in per_doc if len(vectors)])
+    vectors, backprop_dropout = model.get_ref("dropout")(joined, is_train)
+    rows = token_rows(docs, passages)
+
+    def backprop(gradient: Floats2d) -> Any:
+        return backprop_tok2vec(split_by_doc(backprop_dropout(gradient), docs))
+
+    return WordVectors(vectors, rows, backprop)
+
+
+def token_rows(docs: list[Doc], passages: list[Passage]) -> list[list[int]]:
+    firsts = dict(zip(docs, accumulate(map(len, docs), initial=0), strict=False))
+    return [[firsts[passage.doc] + word.token for word in passage.words] for passage in passages]
+
+
+def split_by_doc(vectors: Floats2d, docs: list[Doc]) -> list[Floats2d]:
+    ends = accumulate(map(len, docs))
+    return [vectors[end - len(doc) : end] for doc, end in zip(docs, ends, strict=True)]
+
+
+def tok2vec_width(tok2vec: Tok2Vec, docs: list[Doc]) -> int:
+    tok2vec.initialize(X=docs)
+    return tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs)[0].shape[1]

@@ -1,0 +1,106 @@
+"""The opinion word tagger on any tok2vec."""
+
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+import spacy
+from spacy.tokens import Doc
+from thinc.api import Dropout, Model
+
+from ..nn.iog import IOG, Queries
+from ..nn.tagging import TAG_COUNTS, spans_to_tags, tags_to_spans
+from ..passages import Passage
+from .batches import Tok2Vec, by_length, pad, tok2vec_width, word_vectors
+from .shim import ModuleShim, shim_of, wrap
+
+_WORDS_A_PASS = 2048
+
+
+class Query(NamedTuple):
+    """One target in its passage. Labels are numbered from 1; 0 is none."""
+
+    passage: Passage
+    target: tuple[int, int] | None
+    aspect: int
+    polarity: int
+
+
+class GoldWords(NamedTuple):
+    """Unless `complete`, the words outside `spans` are not annotated."""
+
+    spans: list[tuple[int, int]]
+    complete: bool
+
+
+class TaggerInput(NamedTuple):
+    """With `gold` the output is the loss; without, each query's spans of opinion words."""
+
+    docs: list[Doc]
+    queries: list[Query]
+    gold: list[GoldWords] | None = None
+
+
+TaggerModel = Model[TaggerInput, Any]
+
+
+@spacy.registry.architectures("spacy-absa.IOG.v1")
+def build_iog(
+    tok2vec: Tok2Vec,
+    width: int = 200,
+    encoder: Literal["inward", "outward", "io", "iog"] = "iog",
+    decoder: Literal["crf", "greedy"] = "crf",
+    conditioned: bool = True,
+) -> TaggerModel:
+    refs: dict[str, Any] = {
+        "tok2vec": tok2vec,
+        "dropout": Dropout(),
+        "heads": wrap(ModuleShim(IOG)),
+    }
+    settings = {"width": width, "encoder": encoder, "decoder": decoder, "conditioned": conditioned}
+    return Model(
+        "iog",
+        _forward,
+        init=_init,
+        layers=[*refs.values()],
+        refs=refs,
+        attrs={"settings": settings},
+    )
+
+
+def _init(model: TaggerModel, X: TaggerInput, Y: dict[str, int]) -> None:
+    """`Y` has `aspect_count` and `polarity_count`."""
+    width = tok2vec_width(model.get_ref("tok2vec"), X.docs)
+    shim_of(model.get_ref("heads")).set_module(
+        {**model.attrs["settings"], **Y, "input_width": width}
+    )
+
+
+def _forward(
+    model: TaggerModel, batch: TaggerInput, is_train: bool
+) -> tuple[Any, Callable[[Any], Any]]:
+    heads = model.get_ref("heads")
+    shim = shim_of(heads)
+    words = word_vectors(model, batch.docs, [query.passage for query in batch.queries], is_train)
+    if batch.gold is not None:
+        queries = _tensors(batch.queries, words.rows, shim)
+        tags = shim.tensor(
+            [spans_to_tags(gold.spans, queries.rows.shape[1]) for gold in batch.gold]
+        )
+        free = shim.tensor([not gold.complete for gold in batch.gold])[:, None] & (tags == 0)
+        allowed = (tags[:, :, None] == shim.tensor(range(TAG_COUNTS["BIO"]))) | free[:, :, None]
+        loss, backprop = heads((words.vectors, queries, allowed), is_train)
+        return loss, lambda gradient: words.backprop(backprop(gradient))
+    spans: list[list[tuple[int, int]]] = [[] for _ in batch.queries]
+    for group in by_length([len(rows) for rows in words.rows], _WORDS_A_PASS):
+        queries = _tensors([batch.queries[i] for i in group], [words.rows[i] for i in group], shim)
+        for index, row in zip(group, heads.predict((words.vectors, queries)).tolist(), strict=True):
+            spans[index] = tags_to_spans(row)
+    return spans, lambda _: []
+
+
+def _tensors(queries: list[Query], rows: list[list[int]], shim: ModuleShim) -> Queries:
+    columns = [
+        (*(target or (0, len(passage.words))), target is None, aspect, polarity)
+        for passage, target, aspect, polarity in queries
+    ]
+    return Queries(shim.tensor(pad(rows)), *shim.tensor(columns).unbind(1))

@@ -1,0 +1,102 @@
+"""The default detector: every opinion of a sentence from one encoding by any tok2vec."""
+
+from collections.abc import Callable
+from typing import Any
+
+import spacy
+from spacy.tokens import Doc
+from thinc.api import Dropout, Model, xp2torch
+
+from ..nn.one_pass import OnePass, Supervision
+from .batches import Tok2Vec, by_length, pad, tok2vec_width, word_vectors
+from .detection import DetectorInput, DetectorModel, Found, Gold, GoldOpinion, label_words
+from .sharing import published
+from .shim import ModuleShim, shim_of, wrap
+
+_WORDS_A_PASS = 1024
+
+
+@spacy.registry.architectures("spacy-absa.OnePass.v1")
+def build_one_pass(tok2vec: Tok2Vec, width: int = 256, max_target_words: int = 10) -> DetectorModel:
+    refs: dict[str, Any] = {
+        "tok2vec": published(tok2vec),
+        "dropout": Dropout(),
+        "heads": wrap(ModuleShim(OnePass)),
+    }
+    settings = {"width": width, "max_target_words": max_target_words}
+    return Model(
+        "one_pass",
+        _forward,
+        init=_init,
+        layers=[*refs.values()],
+        refs=refs,
+        attrs={"settings": settings},
+    )
+
+
+def _init(model: DetectorModel, X: DetectorInput, Y: Any = None) -> None:
+    tok2vec = model.get_ref("tok2vec").layers[0]
+    shim = shim_of(model.get_ref("heads"))
+    shim.set_module(
+        {
+            **model.attrs["settings"],
+            "input_width": tok2vec_width(tok2vec, X.docs),
+            "aspect_count": len(X.labels.aspects),
+            "polarity_count": len(X.labels.polarities),
+            "has_targets": X.labels.has_targets,
+        }
+    )
+    if tok2vec.name == "sentence_transformer" and len(X.labels.aspects) > 1:
+        names = [label_words(aspect).split() or ["other"] for aspect in X.labels.aspects]
+        vectors = tok2vec.predict([Doc(X.docs[0].vocab, words=words) for words in names])
+        means = model.ops.xp.stack([words.mean(axis=0) for words in vectors])
+        shim.module.start_aspects_from(xp2torch(means, device=shim.device))
+
+
+def _forward(
+    model: DetectorModel, batch: DetectorInput, is_train: bool
+) -> tuple[Any, Callable[[Any], Any]]:
+    heads = model.get_ref("heads")
+    shim = shim_of(heads)
+    words = word_vectors(model, batch.docs, batch.passages, is_train)
+    if batch.gold is not None:
+        inputs = (words.vectors, shim.tensor(pad(words.rows)), _supervise(batch, batch.gold, shim))
+        loss, backprop = heads(inputs, is_train)
+        return loss, lambda gradient: words.backprop(backprop(gradient))
+    found = []
+    for group in by_length([len(rows) for rows in words.rows], _WORDS_A_PASS):
+        rows = shim.tensor(pad([words.rows[index] for index in group]))
+        opinions, scores = heads.predict((words.vectors, rows, batch.floor))
+        for (row, start, end, *pair), score in zip(opinions.tolist(), scores.tolist(), strict=True):
+            found.append(Found(group[row], (start, end) if end else None, pair[0], pair[1], score))
+    return found, lambda _: []
+
+
+def _supervise(batch: DetectorInput, gold: Gold, shim: ModuleShim) -> Supervision:
+    count, labels = len(batch.passages), batch.labels
+    span_rows: dict[tuple[int, int, int], int] = {}
+
+    def cell_groups(opinion: GoldOpinion) -> list[list[int]]:
+        groups = [opinion.passages]
+        if opinion.implicit:
+            groups.append([count + passage for passage in opinion.passages])
+        if opinion.target:
+            span = (opinion.passages[0], *opinion.target)
+            groups.append([span_rows.setdefault(span, 2 * count + len(span_rows))])
+        return [
+            [
+                (row * len(labels.aspects) + aspect) * len(labels.polarities) + polarity
+                for row in rows
+                for aspect, polarity in opinion.pairs(labels)
+            ]
+            for rows in groups
+        ]
+
+    bags = dict.fromkeys(tuple(cells) for op in gold.opinions for cells in cell_groups(op))
+    doubtful = [cell for op in gold.doubtful for cells in cell_groups(op) for cell in cells]
+    return Supervision(
+        spans=shim.tensor([*span_rows]).long().view(-1, 3),
+        complete=shim.tensor([passage not in gold.incomplete for passage in range(count)]),
+        bags=shim.tensor(pad([*bags])).long().view(len(bags), max(map(len, bags), default=1)),
+        doubtful=shim.tensor(doubtful).long(),
+    )

@@ -1,0 +1,132 @@
+"""One encoding of each text for both components: the detector publishes, the tagger follows."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import spacy
+from spacy.attrs import IDX, SENT_START
+from spacy.tokens import Doc
+from thinc.api import Model, Optimizer, Shim
+from thinc.types import Floats2d
+
+from ..errors import UsageError
+from .batches import Tok2Vec
+
+_Result = tuple[list[Floats2d], Callable[[list[Floats2d]], Any]]
+
+# Each thread keeps the vectors of its latest batch only, and none are left on the Docs.
+_latest = threading.local()
+
+
+@dataclass
+class _Update:
+    docs: list[Doc]
+    vectors: list[Floats2d]
+    gradients: list[Floats2d]
+    backprop: Callable[[list[Floats2d]], Any]
+
+    def add(self, gradients: list[Floats2d]) -> list[Doc]:
+        for total, gradient in zip(self.gradients, gradients, strict=True):
+            total += gradient
+        return []
+
+
+class _Publisher(Shim):
+    """Holds back the encoder's backward pass until the tagger has added its gradient."""
+
+    def __init__(self, tok2vec: Tok2Vec) -> None:
+        super().__init__(tok2vec)
+        self.tok2vec = tok2vec
+        self.followed = False
+        self.update: _Update | None = None
+        self.steps = 0
+
+    def flush(self) -> None:
+        if self.update is not None:
+            update, self.update = self.update, None
+            update.backprop(update.gradients)
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        # thinc visits this layer before the encoder inside it.
+        self.flush()
+        self.steps += 1
+
+    def stamp(self, doc: Doc) -> tuple[int, int, bytes]:
+        """Changes with the weights, the tokens or the sentences."""
+        return self.id, self.steps, doc.to_array([IDX, SENT_START]).tobytes()
+
+    def to_bytes(self) -> bytes:
+        return b""
+
+    def from_bytes(self, data: bytes) -> "_Publisher":
+        self.steps += 1
+        return self
+
+
+def published(tok2vec: Tok2Vec) -> Tok2Vec:
+    return Model(
+        "published", _publish, init=_init_published, layers=[tok2vec], shims=[_Publisher(tok2vec)]
+    )
+
+
+@spacy.registry.architectures("spacy-absa.DetectorEncoding.v1")
+def build_detector_encoding() -> Tok2Vec:
+    """The tok2vec of the detector that stands before this component."""
+    return Model("detector_encoding", _follow)
+
+
+def link(detector: Model[Any, Any], tagger: Model[Any, Any]) -> None:
+    publishers = (node.shims[0] for node in detector.walk() if node.name == "published")
+    publisher: Any = next(publishers, None)
+    for node in tagger.walk():
+        if node.name == "detector_encoding" and publisher is not None:
+            publisher.followed = True
+            node.attrs["publisher"] = publisher
+
+
+def _init_published(model: Tok2Vec, X: Any = None, Y: Any = None) -> None:
+    model.layers[0].initialize(X=X)
+
+
+def _publish(model: Tok2Vec, docs: list[Doc], is_train: bool) -> _Result:
+    publisher: Any = model.shims[0]
+    if not publisher.followed:
+        return model.layers[0](docs, is_train)
+    if is_train:
+        publisher.flush()
+        vectors, backprop = model.layers[0](docs, is_train)
+        gradients = [model.ops.alloc2f(*array.shape) for array in vectors]
+        publisher.update = _Update(docs, vectors, gradients, backprop)
+        return vectors, publisher.update.add
+    _latest.vectors = WeakKeyDictionary()
+    vectors, backprop = model.layers[0](docs, is_train)
+    for doc, array in zip(docs, vectors, strict=True):
+        _latest.vectors[doc] = (publisher.stamp(doc), array)
+    return vectors, backprop
+
+
+def _follow(model: Tok2Vec, docs: list[Doc], is_train: bool) -> _Result:
+    publisher: _Publisher | None = model.attrs.get("publisher")
+    if publisher is None:
+        raise UsageError(
+            "This towe_tagger uses the encoder of a tasd_detector, and none stands before it. "
+            'Keep the one-pass detector in the pipeline (disable=["tasd_detector"] switches it '
+            "off), or train the tagger with a tok2vec of its own."
+        )
+    if is_train:
+        update = publisher.update
+        if update is not None and update.docs == docs:
+            return update.vectors, update.add
+        return publisher.tok2vec(docs, is_train)
+    latest = getattr(_latest, "vectors", {})
+    found = {
+        doc: latest[doc][1]
+        for doc in docs
+        if doc in latest and latest[doc][0] == publisher.stamp(doc)
+    }
+    if missing := [doc for doc in docs if doc not in found]:
+        found.update(zip(missing, publisher.tok2vec.predict(missing), strict=True))
+    return [found[doc] for doc in docs], lambda _: []

@@ -1,0 +1,140 @@
+"""The bridge between thinc and a torch module that is built once its sizes are known."""
+
+import json
+import os
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+import safetensors.torch
+import srsly
+import torch
+from thinc.api import (
+    Model,
+    Optimizer,
+    PyTorchShim,
+    PyTorchWrapper_v3,
+    get_torch_default_device,
+    torch2xp,
+    xp2torch,
+)
+from thinc.types import ArgsKwargs
+from torch import Tensor, nn
+
+if hasattr(os, "register_at_fork"):
+    # OpenMP's threads do not survive a fork: `nlp.pipe(n_process=2)` would wait for them for ever.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+class ModuleShim(PyTorchShim):
+    """Unlike thinc's shim, it is safe to share between threads and stores no pickle.
+
+    `build(**cfg)` makes the module. `cfg` is saved with the weights. Settings that a user may
+    override when loading are plain attributes, which are not.
+    """
+
+    def __init__(
+        self, build: Callable[..., nn.Module], rate_scale: float = 1.0, layer_decay: float = 1.0
+    ) -> None:
+        super().__init__(None)
+        self._build = build
+        self._rate_scale = rate_scale
+        self._layer_decay = layer_decay
+        self._adam: torch.optim.AdamW | None = None
+
+    @property
+    def module(self) -> Any:
+        return self._model
+
+    @property
+    def device(self) -> torch.device:
+        return next(self._model.parameters()).device
+
+    def set_module(self, cfg: dict[str, Any], module: nn.Module | None = None) -> None:
+        self.cfg = cfg
+        module = self._build(**cfg) if module is None else module
+        self._model = module.to(get_torch_default_device()).eval()
+        self._adam = None
+
+    def tensor(self, values: Any) -> Tensor:
+        return torch.as_tensor(values, device=self.device)
+
+    def predict(self, inputs: ArgsKwargs) -> Any:
+        with torch.no_grad():
+            return self._model(*inputs.args)
+
+    def begin_update(self, inputs: ArgsKwargs) -> tuple[Tensor, Callable[[ArgsKwargs], Any]]:
+        self._model.train()
+        try:
+            output = torch.atleast_1d(self._model(*inputs.args))
+        finally:
+            self._model.eval()
+
+        def backprop(gradient: ArgsKwargs) -> Tensor | None:
+            torch.autograd.backward(*gradient.args, **gradient.kwargs)
+            return inputs.args[0].grad
+
+        return output, backprop
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        """One AdamW step with the settings of thinc's optimizer, which is slow on large tensors."""
+        if self._model is None or all(weight.grad is None for weight in self._model.parameters()):
+            return
+        if self._adam is None:
+            self._adam = torch.optim.AdamW(self._parameter_groups(), fused=True)
+        for group in self._adam.param_groups:
+            group["lr"] = optimizer.learn_rate * group["scale"]
+            group["betas"] = (optimizer.b1, optimizer.b2)
+            group["eps"] = optimizer.eps
+            group["weight_decay"] = optimizer.L2
+        if optimizer.grad_clip:
+            nn.utils.clip_grad_norm_(self._model.parameters(), optimizer.grad_clip, foreach=True)
+        self._adam.step()
+        self._adam.zero_grad()
+
+    def _parameter_groups(self) -> list[dict[str, Any]]:
+        by_depth: dict[int, list[nn.Parameter]] = {}
+        for name, weight in self._model.named_parameters():
+            depth = self._model.depth(name) if self._layer_decay != 1 else 0
+            by_depth.setdefault(depth, []).append(weight)
+        return [
+            {"params": weights, "scale": self._rate_scale * self._layer_decay**depth}
+            for depth, weights in by_depth.items()
+        ]
+
+    def to_bytes(self) -> bytes:
+        weights = b""
+        if self._model is not None:
+            state = self._model.state_dict()
+            weights = safetensors.torch.save({key: state[key].cpu().clone() for key in state})
+        saved = {"cfg": json.dumps(self.cfg), "safetensors": weights, "crc32": zlib.crc32(weights)}
+        return srsly.msgpack_dumps(saved)
+
+    def from_bytes(self, bytes_data: bytes) -> "ModuleShim":
+        saved: Any = srsly.msgpack_loads(bytes_data)
+        if zlib.crc32(saved["safetensors"]) != saved["crc32"]:
+            raise ValueError("the weights do not match their checksum")
+        if saved["safetensors"]:
+            self.set_module(json.loads(saved["cfg"]))
+            self._model.load_state_dict(safetensors.torch.load(saved["safetensors"]))
+        return self
+
+
+def wrap(shim: ModuleShim) -> Model[tuple[Any, ...], Any]:
+    """A layer that takes the module's arguments. If the first is an array, it gets a gradient."""
+    layer = PyTorchWrapper_v3(nn.Identity(), convert_inputs=_to_torch)
+    layer.shims[0] = shim
+    return layer
+
+
+def shim_of(layer: Model[Any, Any]) -> Any:
+    return layer.shims[0]
+
+
+def _to_torch(
+    layer: Model[Any, Any], inputs: tuple[Any, ...], is_train: bool
+) -> tuple[ArgsKwargs, Callable[[Tensor | None], Any]]:
+    first, *others = inputs
+    if not isinstance(first, Tensor):
+        first = xp2torch(first, requires_grad=is_train, device=shim_of(layer).device)
+    return ArgsKwargs((first, *others), {}), lambda grad: None if grad is None else torch2xp(grad)

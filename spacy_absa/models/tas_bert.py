@@ -1,0 +1,146 @@
+"""TAS-BERT (Wan et al., AAAI 2020): one pass of the encoder for each (aspect, polarity) pair."""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import accumulate, product
+from typing import Any, Literal, NamedTuple
+
+import spacy
+from spacy.util import minibatch
+from thinc.api import Dropout, Model
+
+from ..nn.tagging import TAG_COUNTS, spans_to_tags, tags_to_spans
+from ..nn.tas_bert import PairGold, TASBERTHeads
+from .batches import pad
+from .detection import DetectorInput, DetectorModel, Found, Gold, label_words
+from .piece_encoder import Precision, piece_encoder, pieces_of
+from .pieces import PieceSequence
+from .shim import ModuleShim, shim_of, wrap
+
+_QUESTIONS_A_PASS = 256
+
+_Pair = tuple[int, int]
+
+
+class _Question(NamedTuple):
+    """Does this passage hold this pair? `targets` is None for "no"."""
+
+    passage: int
+    pair: _Pair
+    targets: list[tuple[int, int]] | None = None
+
+
+@spacy.registry.architectures("spacy-absa.TASBERT.v1")
+def build_tas_bert(
+    name: str,
+    scheme: Literal["BIO", "TO"] = "BIO",
+    decoder: Literal["crf", "softmax"] = "crf",
+    no_pairs: int | None = 4,
+    precision: Precision = "float32",
+) -> DetectorModel:
+    """`no_pairs` is how many "no" pairs of a sentence each update draws; None takes all."""
+    refs: dict[str, Any] = {
+        "encoder": piece_encoder(name, precision),
+        "dropout": Dropout(),
+        "heads": wrap(ModuleShim(TASBERTHeads)),
+    }
+    settings = {"scheme": scheme, "decoder": decoder}
+    # A function is not serialised, so a config that trains on can still change the number.
+    attrs = {"settings": settings, "sample": _Sampler(no_pairs)}
+    return Model("tas_bert", _forward, init=_init, layers=[*refs.values()], refs=refs, attrs=attrs)
+
+
+class _Sampler:
+    def __init__(self, count: int | None) -> None:
+        self.count = count
+
+    def __call__(self, no: list[_Pair], yes: list[_Pair]) -> list[_Pair]:
+        """Up to half are the hard ones: an aspect that is held, with another polarity."""
+        if self.count is None:
+            return no
+        shuffled = random.sample(no, len(no))
+        held = {aspect for aspect, _ in yes}
+        hard = [pair for pair in shuffled if pair[0] in held][: self.count // 2]
+        return [*hard, *(pair for pair in shuffled if pair not in hard)][: self.count]
+
+
+def _init(model: DetectorModel, X: Any = None, Y: Any = None) -> None:
+    width = model.get_ref("encoder").initialize().get_dim("nO")
+    shim_of(model.get_ref("heads")).set_module({**model.attrs["settings"], "width": width})
+
+
+def _forward(
+    model: DetectorModel, batch: DetectorInput, is_train: bool
+) -> tuple[Any, Callable[[Any], Any]]:
+    encoder, heads = model.get_ref("encoder"), model.get_ref("heads")
+    shim, pieces, labels = shim_of(heads), pieces_of(encoder), batch.labels
+    scheme = shim.cfg["scheme"]
+    sentences = [pieces.of_passage(passage) for passage in batch.passages]
+    endings = {
+        (a, p): pieces.of_question(f"{label_words(aspect)} {label_words(polarity)}".strip())
+        for (a, aspect), (p, polarity) in product(*map(enumerate, labels[:2]))
+    }
+
+    def encode(questions: list[_Question]) -> tuple[Any, Any, Callable[[Any], Any]]:
+        sequences = [_join(sentences[asked.passage], endings[asked.pair]) for asked in questions]
+        vectors, backprop = encoder(sequences, is_train)
+        ends = list(accumulate((len(sequence.wanted) for sequence in sequences), initial=0))
+        return vectors, shim.tensor(pad([*map(range, ends, ends[1:])])), backprop
+
+    if batch.gold is None:
+        found = []
+        everything = (_Question(i, pair) for i in range(len(sentences)) for pair in endings)
+        for questions in minibatch(everything, _QUESTIONS_A_PASS):
+            yes, tags = heads.predict(encode(questions)[:2])
+            for asked, score, row in zip(questions, yes.tolist(), tags.tolist(), strict=True):
+                if score >= batch.floor:
+                    spans = tags_to_spans(row, scheme) if labels.has_targets else []
+                    targets: list[tuple[int, int] | None] = [*spans] or [None]
+                    found += [
+                        Found(asked.passage, target, *asked.pair, score) for target in targets
+                    ]
+        return found, lambda _: []
+
+    questions = list(_training_questions(batch, batch.gold, [*endings], model.attrs["sample"]))
+    if not questions:
+        return model.ops.alloc1f(1), lambda _: []
+    vectors, rows, backprop_encoder = encode(questions)
+    vectors, backprop_dropout = model.get_ref("dropout")(vectors, is_train)
+    gold = _answers(questions, batch.gold, rows.shape[1] - 1, shim)
+    loss, backprop = heads((vectors, rows, gold), is_train)
+    return loss, lambda gradient: backprop_encoder(backprop_dropout(backprop(gradient)))
+
+
+def _join(sentence: PieceSequence, ending: PieceSequence) -> PieceSequence:
+    return PieceSequence(
+        sentence.pieces + ending.pieces, sentence.types + ending.types, [0, *sentence.wanted]
+    )
+
+
+def _training_questions(
+    batch: DetectorInput, gold: Gold, pairs: list[_Pair], sample: _Sampler
+) -> Iterator[_Question]:
+    yes: dict[int, dict[_Pair, list[tuple[int, int]]]] = defaultdict(dict)
+    possible = defaultdict(set)
+    for opinion in gold.opinions + gold.doubtful:
+        for passage in opinion.passages:
+            possible[passage].update(opinion.pairs(batch.labels))
+    for opinion in gold.opinions:
+        options = opinion.pairs(batch.labels)
+        if len(options) == len(opinion.passages) == 1:
+            targets = yes[opinion.passages[0]].setdefault(options[0], [])
+            targets += [opinion.target] if opinion.target else []
+    for passage in range(len(batch.passages)):
+        yield from (_Question(passage, pair, targets) for pair, targets in yes[passage].items())
+        no = [pair for pair in pairs if pair not in possible[passage]]
+        yield from (_Question(passage, pair) for pair in sample(no, [*yes[passage]]))
+
+
+def _answers(questions: list[_Question], gold: Gold, length: int, shim: ModuleShim) -> PairGold:
+    scheme = shim.cfg["scheme"]
+    tags = shim.tensor([spans_to_tags(asked.targets or [], length, scheme) for asked in questions])
+    yes = shim.tensor([asked.targets is not None for asked in questions])
+    unsure = yes & shim.tensor([asked.passage in gold.incomplete for asked in questions])
+    allowed = tags[:, :, None] == shim.tensor(range(TAG_COUNTS[scheme]))
+    return PairGold(yes.long(), allowed | (unsure[:, None] & (tags == 0))[:, :, None])

@@ -1,0 +1,52 @@
+"""A tok2vec that encodes each sentence on its own with a pretrained transformer."""
+
+from collections.abc import Callable
+from typing import Any
+
+import spacy
+from spacy.tokens import Doc
+from thinc.api import Model
+from thinc.types import Floats2d
+
+from ..passages import split_passages
+from .batches import Tok2Vec, split_by_doc, token_rows
+from .piece_encoder import Precision, piece_encoder, pieces_of
+
+
+@spacy.registry.architectures("spacy-absa.Transformer.v1")
+def build_transformer(
+    name: str,
+    precision: Precision = "float32",
+    rate_scale: float = 0.3,
+    layer_decay: float = 0.8,
+    word_dropout: float = 0.1,
+) -> Tok2Vec:
+    """A word gets the vector of its first piece; white space and markup get zeros."""
+    encoder = piece_encoder(name, precision, rate_scale, layer_decay, word_dropout)
+    return Model("sentence_transformer", _forward, init=_init, layers=[encoder], dims={"nO": None})
+
+
+def _init(model: Tok2Vec, X: Any = None, Y: Any = None) -> None:
+    model.layers[0].initialize()
+    model.set_dim("nO", model.layers[0].get_dim("nO"))
+
+
+def _forward(
+    model: Tok2Vec, docs: list[Doc], is_train: bool
+) -> tuple[list[Floats2d], Callable[[list[Floats2d]], Any]]:
+    encoder = model.layers[0]
+    passages = [passage for doc in docs for passage in split_passages(doc)]
+    sequences, rows = [], []
+    for passage, passage_rows in zip(passages, token_rows(docs, passages), strict=True):
+        core = slice(passage.core.start, passage.core.stop)
+        sequence = pieces_of(encoder).of_passage(passage)
+        sequences.append(sequence._replace(wanted=sequence.wanted[core]))
+        rows += passage_rows[core]
+    places = model.ops.asarray1i(rows)
+    vectors = model.ops.alloc2f(sum(map(len, docs)), model.get_dim("nO"))
+    vectors[places], backprop_encoder = encoder(sequences, is_train)
+
+    def backprop(gradients: list[Floats2d]) -> Any:
+        return backprop_encoder(model.ops.xp.concatenate(gradients)[places])
+
+    return split_by_doc(vectors, docs), backprop

@@ -1,0 +1,185 @@
+"""`tasd_detector`: finds (target, aspect, polarity), implicit targets included."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from spacy.vocab import Vocab
+from thinc.api import Model
+
+from ..errors import UsageError
+from ..formats.docs import scored_texts, to_label
+from ..formats.record import label_fields
+from ..models.detection import DetectorInput, Found, Labels
+from ..opinion import Opinion, set_opinions
+from ..passages import Passage, split_passages
+from ..scoring import DETECTOR_TASKS, Scores, are_right, score_opinions
+from . import calibration
+from .base import OpinionPipe
+from .calibration import Calibration
+from .detector_gold import align
+
+DEFAULT_TOK2VEC = {
+    "@architectures": "spacy-absa.Transformer.v1",
+    "name": "sentence-transformers/all-MiniLM-L6-v2",
+}
+
+_LOWEST_SCORE = 0.02
+_FEWEST_TO_CALIBRATE = 10
+
+
+class TASDDetector(OpinionPipe):
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model[Any, Any],
+        name: str = "tasd_detector",
+        *,
+        targets: str | None = None,
+        threshold: float | None = None,
+    ) -> None:
+        super().__init__(vocab, model, name, targets)
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise UsageError(f"{name}: threshold must lie in 0..1, not {threshold}.")
+        self.threshold = threshold
+
+    @property
+    def aspects(self) -> tuple[str, ...]:
+        return tuple(self.cfg.get("aspects", ()))
+
+    @property
+    def polarities(self) -> tuple[str, ...]:
+        return tuple(self.cfg.get("polarities", ()))
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        docs, labels = self._initial_data(get_examples)
+        learned = {
+            "aspects": sorted({label.get("aspect") or "" for label in labels} - {""}),
+            "polarities": sorted({label.get("polarity") or "" for label in labels} - {""}),
+            "fields": sorted(set().union(*map(label_fields, labels)) - {"opinion_words"}),
+            "calibration": Calibration()._asdict(),
+        }
+        self.model.initialize(X=DetectorInput(docs, [], _labels(learned)))
+        self.cfg = learned
+
+    def predict(self, docs: Iterable[Doc]) -> list[list[Opinion]]:
+        self._require_weights()
+        docs = list(docs)
+        scale = Calibration(**self.cfg["calibration"])
+        threshold = scale.threshold if self.threshold is None else self.threshold
+        opinions = self._detect(docs, scale, max(scale.raw_score(threshold), _LOWEST_SCORE))
+        if self.targets is None:
+            return opinions
+        if "target" not in self.fields:
+            raise UsageError(
+                f"{self.name} learned from data without targets, so it cannot take any."
+            )
+        return [
+            _move_to(self._given_spans(doc), found)
+            for doc, found in zip(docs, opinions, strict=True)
+        ]
+
+    def set_annotations(self, docs: Iterable[Doc], opinions: list[list[Opinion]]) -> None:
+        for doc, found in zip(docs, opinions, strict=True):
+            set_opinions(doc, found)
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> Scores:
+        return score_opinions(scored_texts(examples), self.fields, DETECTOR_TASKS)
+
+    def calibrate(self, examples: list[Example]) -> None:
+        """Fit the scores and the default threshold to examples that it did not train on."""
+        judged: list[tuple[float, bool]] = []
+        gold_count = 0
+        for example, opinions in zip(
+            examples,
+            self._detect([example.predicted for example in examples], Calibration(), _LOWEST_SCORE),
+            strict=True,
+        ):
+            for gold, _ in scored_texts([example]):
+                opinions.sort(key=lambda opinion: -(opinion.score or 0))
+                labels = [to_label(opinion) for opinion in opinions]
+                judged += zip(
+                    (label["score"] for label in labels), are_right(gold, labels), strict=True
+                )
+                gold_count += len(gold)
+        judged.sort(reverse=True)
+        raw, right = [score for score, _ in judged], [hit for _, hit in judged]
+        fitted = (
+            calibration.fit(raw, right, gold_count)
+            if sum(right) >= _FEWEST_TO_CALIBRATE
+            else Calibration()
+        )
+        self.cfg["calibration"] = fitted._asdict()
+
+    def _training_batch(self, examples: list[Example]) -> tuple[DetectorInput, int]:
+        labels = _labels(self.cfg)
+        passages, gold = align(examples, labels)
+        docs = [example.predicted for example in examples]
+        return DetectorInput(docs, passages, labels, gold), len(passages)
+
+    def _detect(self, docs: list[Doc], scale: Calibration, floor: float) -> list[list[Opinion]]:
+        labels = _labels(self.cfg)
+        distinct = list(dict.fromkeys(docs))
+        passages = [passage for doc in distinct for passage in split_passages(doc)]
+        found: list[Found] = []
+        if passages:
+            found = self.model.predict(DetectorInput(distinct, passages, labels, floor=floor))
+        found.sort(key=lambda item: item[2:4])
+        opinions = defaultdict(list)
+        for item, score in zip(found, scale.apply([item.score for item in found]), strict=True):
+            passage = passages[item.passage]
+            if place := _place(passage, item.target):
+                aspect, polarity = labels.aspects[item.aspect], labels.polarities[item.polarity]
+                opinion = Opinion(place[0], aspect, polarity, (), place[1], round(score, 4))
+                opinions[passage.doc].append(opinion)
+        return [opinions[doc] for doc in docs]
+
+
+def _labels(cfg: dict[str, Any]) -> Labels:
+    return Labels(cfg["aspects"] or [None], cfg["polarities"] or [None], "target" in cfg["fields"])
+
+
+def _place(passage: Passage, target: tuple[int, int] | None) -> tuple[Span | None, Span] | None:
+    """The target and its sentence, or None if the target is punctuation or another passage's."""
+    if target is None:
+        return None, passage.span(passage.core.start, passage.core.stop)
+    span = passage.trimmed_span(*target) if target[0] in passage.core else None
+    return (span, passage.doc[slice(*passage.sentence)]) if span else None
+
+
+def _move_to(spans: list[Span], opinions: list[Opinion]) -> list[Opinion]:
+    """Give each span the opinions whose targets overlap it, each pair of labels once."""
+    by_token = defaultdict(list)
+    for opinion in opinions:
+        for token in opinion.target or ():
+            by_token[token.i].append(opinion)
+    moved = []
+    for span in spans:
+        overlapping = [opinion for token in span for opinion in by_token[token.i]]
+        overlapping.sort(key=lambda opinion: opinion.score or 0)
+        best = {(opinion.aspect, opinion.polarity): opinion for opinion in overlapping}
+        moved += [replace(opinion, target=span) for opinion in best.values()]
+    return moved
+
+
+@Language.factory(
+    "tasd_detector",
+    assigns=["doc._.opinions"],
+    default_config={
+        "model": {"@architectures": "spacy-absa.OnePass.v1", "tok2vec": DEFAULT_TOK2VEC},
+        "targets": None,
+        "threshold": None,
+    },
+    # The other tasks count a little, so that data without aspects or targets has a best model.
+    default_score_weights={"tasd_f": 0.5, "asd_f": 0.02, "tsd_f": 0.06, "ad_f": 0.01, "td_f": 0.01},
+)
+def make_detector(
+    nlp: Language, name: str, model: Model[Any, Any], targets: str | None, threshold: float | None
+) -> TASDDetector:
+    return TASDDetector(nlp.vocab, model, name, targets=targets, threshold=threshold)

@@ -1,0 +1,60 @@
+"""Pipelines small enough to train inside a test."""
+
+import re
+
+import spacy
+from spacy.training import Example
+from thinc.api import Adam
+
+from spacy_absa.formats.docs import annotate
+from spacy_absa.opinion import set_opinions
+from tests.samples import TEXTS
+
+CHINESE = "汤很好喝服务太慢我们周一来的"
+
+
+def sample_words():
+    text = " ".join([*TEXTS, "food price service positive negative", *CHINESE])
+    return sorted(set(re.findall(r"\w+|\S", text.lower())))
+
+
+def transformer(encoder):
+    return {
+        "@architectures": "spacy-absa.Transformer.v1",
+        "name": encoder,
+        "rate_scale": 0.3,
+        "word_dropout": 0.0,
+    }
+
+
+def iog(tok2vec, **options):
+    return {"@architectures": "spacy-absa.IOG.v1", "width": 16, "tok2vec": tok2vec, **options}
+
+
+def one_pass_pipeline(encoder, lang="en", tok2vec=None):
+    nlp = spacy.blank(lang)
+    detector = {"@architectures": "spacy-absa.OnePass.v1", "width": 32}
+    nlp.add_pipe(
+        "tasd_detector", config={"model": {**detector, "tok2vec": tok2vec or transformer(encoder)}}
+    )
+    shared = {"@architectures": "spacy-absa.DetectorEncoding.v1"}
+    nlp.add_pipe("towe_tagger", config={"model": iog(shared)})
+    return nlp
+
+
+def examples_of(nlp, records):
+    examples = []
+    for record in records:
+        predicted = nlp.make_doc(record["text"])
+        set_opinions(predicted, [])
+        examples.append(Example(predicted, annotate(nlp.make_doc(record["text"]), record)))
+    return examples
+
+
+def overfit(nlp, records, steps=80, rate=0.01):
+    spacy.util.fix_random_seed(0)
+    examples = examples_of(nlp, records)
+    optimizer = nlp.initialize(lambda: examples, sgd=Adam(rate, use_averages=False))
+    for _ in range(steps):
+        nlp.update(examples, sgd=optimizer)
+    return nlp
