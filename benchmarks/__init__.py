@@ -1,0 +1,1 @@
+"""Public data sets, and the experiments behind docs/benchmarks.md."""

@@ -1,0 +1,48 @@
+"""The named experiments."""
+
+from dataclasses import dataclass, field
+from itertools import product
+
+TOWE_SETS = ("towe_14res", "towe_14lap", "towe_15res", "towe_16res")
+IOG_VARIANTS = list(product(("inward", "outward", "io", "iog"), ("greedy", "crf")))
+
+
+@dataclass(frozen=True)
+class Experiment:
+    preset: str
+    dataset: str
+    seeds: tuple[int, ...] = (0,)
+    settings: dict[str, str] = field(default_factory=dict)
+    variant: str = ""
+
+    @property
+    def name(self) -> str:
+        return "-".join(filter(None, (self.preset, self.dataset, self.variant)))
+
+
+def _iog(dataset: str, encoder: str, decoder: str) -> Experiment:
+    model = "components.towe_tagger.model"
+    settings = {f"{model}.encoder": encoder, f"{model}.decoder": decoder}
+    return Experiment("iog", dataset, settings=settings, variant=f"{encoder}-{decoder}")
+
+
+_THREE = (0, 1, 2)
+
+EXPERIMENTS = {
+    experiment.name: experiment
+    for experiment in (
+        *(Experiment("fast", dataset, _THREE) for dataset in ("rest15", "rest16")),
+        *(
+            Experiment("fast", dataset, _THREE)
+            for dataset in ("acos_rest", "acos_laptop", "towe_16res")
+        ),
+        *(_iog(dataset, "iog", "greedy") for dataset in TOWE_SETS),
+        *(_iog("towe_16res", *variant) for variant in IOG_VARIANTS),
+        Experiment("multilingual", "rest16_es", settings={"nlp.lang": "es"}),
+        *(
+            Experiment("accurate", dataset)
+            for dataset in ("rest15", "rest16", *TOWE_SETS, "acos_rest", "asqp_rest16")
+        ),
+        Experiment("tas_bert", "rest16"),
+    )
+}

@@ -1,0 +1,1 @@
+"""The preset configs, installed as `spacy_absa.configs`."""

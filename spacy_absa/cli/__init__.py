@@ -1,0 +1,27 @@
+"""The `spacy-absa` command."""
+
+import signal
+
+import typer
+
+from .analyze import analyze
+from .convert import convert
+from .evaluate import evaluate
+from .messages import reports_errors
+from .train import train
+
+app = typer.Typer(
+    help="Aspect-based sentiment analysis: what people talk about, how they feel, in which words.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _command in (analyze, convert, train, evaluate):
+    app.command()(reports_errors(_command))
+
+
+def main() -> None:
+    # Being terminated then removes partial files, as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    app(prog_name="spacy-absa")

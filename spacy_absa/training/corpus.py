@@ -1,0 +1,55 @@
+"""Labelled files as spaCy Examples."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+import spacy
+from spacy.language import Language
+from spacy.training import Example
+
+from ..errors import UsageError
+from ..formats import read_labelled
+from ..formats.docs import annotate
+from ..formats.record import Row
+from ..loading import text_problem
+from ..opinion import set_opinions
+from .split import split_by_review
+
+
+def labelled_only(path: Path, rows: list[Row]) -> list[Row]:
+    labelled = [row for row in rows if "opinions" in row.record]
+    if not any(row.record["opinions"] for row in labelled):
+        raise UsageError(f"{path} holds no labelled opinions.")
+    return labelled
+
+
+def make_examples(nlp: Language, path: Path, rows: list[Row]) -> list[Example]:
+    examples = []
+    for row in rows:
+        text = row.record["text"]
+        if problem := text_problem(nlp, text):
+            raise UsageError(f"{path}, {row.place}: {problem}.")
+        predicted = nlp.make_doc(text)
+        reference = annotate(predicted.copy(), row.record)
+        # A tagger without a detector is scored on gold targets, and needs no others.
+        set_opinions(predicted, [])
+        examples.append(Example(predicted, reference))
+    return examples
+
+
+@spacy.registry.readers("spacy-absa.Corpus.v1")
+def make_reader(
+    train: str | None, dev: str | None, part: Literal["train", "dev"], format: str | None = None
+) -> Callable[[Language], list[Example]]:
+    """Without a `dev` file, a tenth of the reviews in `train` are the dev part."""
+
+    def read(nlp: Language) -> list[Example]:
+        name = dev if dev and part == "dev" else train
+        if not name:
+            raise UsageError("There is no training data. Set --paths.train to a labelled file.")
+        path = Path(name)
+        rows = labelled_only(path, read_labelled(path, format))
+        return make_examples(nlp, path, rows if dev else split_by_review(rows)[part == "dev"])
+
+    return read

@@ -1,0 +1,126 @@
+"""One run of spaCy's training loop, from labelled files to `model-best`."""
+
+import io
+import math
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from catalogue import RegistryError
+from spacy.training import loop
+from spacy.training.initialize import init_nlp
+from spacy.util import registry
+from thinc.api import Config, ConfigValidationError
+
+from ..errors import UsageError
+from ..formats import read_labelled
+from ..formats.locate import blank_pipeline
+from ..loading import load_pipeline, use_gpu
+from .audit import describe_rows, label_names, unknown_labels
+from .corpus import labelled_only, make_examples
+from .presets import count_steps, load_preset
+from .split import split_by_review
+
+_EVALUATIONS = 5
+
+
+@dataclass
+class Job:
+    """`overrides` are dotted config settings, as `spacy train` takes them."""
+
+    train: Path
+    output: Path
+    dev: Path | None = None
+    preset: str = "fast"
+    encoder: str | None = None
+    epochs: int | None = None
+    gpu_id: int = -1
+    overrides: dict[str, Any] = field(default_factory=dict)
+
+
+def train(job: Job, say: Callable[[str], None]) -> Path:
+    """An earlier `model-best` is replaced only by a whole new one."""
+    best = job.output / loop.DIR_MODEL_BEST
+    for path in filter(None, (job.train, job.dev)):
+        if not path.is_file():
+            raise UsageError(f"{path} is not a file.")
+        if best.resolve() in path.resolve().parents:
+            raise UsageError(f"{path} lies in {best}, which training replaces. Move it first.")
+    use_gpu(job.gpu_id)
+    try:
+        nlp = init_nlp(_configure(job, say), use_gpu=job.gpu_id)
+    except (ConfigValidationError, RegistryError) as error:
+        raise UsageError(f"The config is not valid: {str(error).strip()}") from error
+    job.output.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=job.output, prefix=".partial-") as folder:
+        trained = Path(folder, loop.DIR_MODEL_BEST)
+        try:
+            loop.train(
+                nlp, Path(folder), use_gpu=job.gpu_id, stdout=_Log(folder), stderr=sys.stderr
+            )
+        except KeyboardInterrupt:
+            # The interrupt may have come in the middle of saving.
+            with suppress(UsageError):
+                load_pipeline(str(trained))
+                kept = _move(
+                    trained, best.with_name("model-interrupted") if best.exists() else best
+                )
+                say(f"The best model so far is in {kept}.")
+            raise
+        return _move(trained, best)
+
+
+def _move(trained: Path, destination: Path) -> Path:
+    if destination.exists():
+        destination.rename(trained.with_name("replaced"))
+    return trained.rename(destination)
+
+
+def _configure(job: Job, say: Callable[[str], None]) -> Config:
+    paths = {"paths.train": str(job.train), "paths.dev": job.dev and str(job.dev)}
+    config = load_preset(job.preset, paths | job.overrides)
+    if job.encoder:
+        config["paths"]["encoder" if "encoder" in config["paths"] else "vectors"] = job.encoder
+    settings = config.interpolate()
+    blank = blank_pipeline(settings["nlp"]["lang"])
+    parts = []
+    for path in filter(None, (job.train, job.dev)):
+        rows = read_labelled(path, settings["corpora"]["train"].get("format"))
+        parts.append(labelled_only(path, rows))
+        for line in describe_rows(path, rows, blank):
+            say(line)
+    train_rows, dev_rows = parts if job.dev else split_by_review(parts[0])
+    if not job.dev:
+        say(
+            f"No --dev given: split by review into {len(train_rows):,} train "
+            f"and {len(dev_rows):,} dev texts."
+        )
+    if unknown := unknown_labels(dev_rows, *label_names(train_rows)):
+        say(f"Labels in dev but not in train, which count as missed: {', '.join(unknown)}")
+    batcher = registry.resolve({"batcher": settings["training"]["batcher"]})["batcher"]
+    steps_an_epoch = sum(1 for _ in batcher(make_examples(blank, job.train, train_rows)))
+    steps = job.overrides.get("training.max_steps") or count_steps(
+        job.preset, steps_an_epoch, job.epochs
+    )
+    interval = job.overrides.get("training.eval_frequency") or math.ceil(steps / _EVALUATIONS)
+    # The last step, where the learning rate reaches zero, has to be an evaluation.
+    config["training"].update(
+        max_steps=math.ceil(steps / interval) * interval, eval_frequency=interval
+    )
+    say(f"Training for {config['training']['max_steps']:,} steps.")
+    return config
+
+
+class _Log(io.StringIO):
+    """spaCy's log on standard error, less its mention of the scratch folder."""
+
+    def __init__(self, folder: str) -> None:
+        super().__init__()
+        self._folder = Path(folder).name
+
+    def write(self, text: str) -> int:
+        return 0 if self._folder in text else sys.stderr.write(text)
