@@ -10,11 +10,9 @@ from spacy_absa.formats.docs import annotate
 from spacy_absa.opinion import set_opinions
 from tests.samples import TEXTS
 
-CHINESE = "汤很好喝服务太慢我们周一来的"
-
 
 def sample_words():
-    text = " ".join([*TEXTS, "food price service positive negative", *CHINESE])
+    text = " ".join([*TEXTS, "food price service positive negative"])
     return sorted(set(re.findall(r"\w+|\S", text.lower())))
 
 

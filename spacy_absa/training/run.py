@@ -13,7 +13,7 @@ from typing import Any
 from catalogue import RegistryError
 from spacy.training import loop
 from spacy.training.initialize import init_nlp
-from spacy.util import registry
+from spacy.util import is_package, registry
 from thinc.api import Config, ConfigValidationError
 
 from ..errors import UsageError
@@ -86,6 +86,12 @@ def _configure(job: Job, say: Callable[[str], None]) -> Config:
     if job.encoder:
         config["paths"]["encoder" if "encoder" in config["paths"] else "vectors"] = job.encoder
     settings = config.interpolate()
+    vectors = settings["initialize"].get("vectors")
+    if vectors and not (is_package(vectors) or Path(vectors).is_dir()):
+        raise UsageError(
+            f"Cannot find the word vectors {vectors!r}. Install that spaCy pipeline, or name "
+            "another package or folder with --encoder."
+        )
     blank = blank_pipeline(settings["nlp"]["lang"])
     parts = []
     for path in filter(None, (job.train, job.dev)):

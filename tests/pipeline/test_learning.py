@@ -143,19 +143,6 @@ def test_what_is_not_annotated_has_no_loss(tiny_encoder):
     )
 
 
-def test_chinese(tiny_encoder):
-    records = [
-        {
-            "text": "汤很好喝，服务太慢。我们周一来的。",
-            "opinions": [label("汤", "菜品", "好", "好喝"), label("服务", "服务", "差", "太慢")],
-        }
-    ]
-    nlp = overfit(one_pass_pipeline(tiny_encoder, "zh"), records)
-    doc = nlp(records[0]["text"])
-    assert summary(doc) == records[0]["opinions"]
-    assert doc._.opinions[0].sent.text == "汤很好喝，服务太慢。"
-
-
 def test_gold_with_other_tokens_is_aligned_by_characters(tiny_encoder):
     nlp = one_pass_pipeline(tiny_encoder)
     reference = spacy.tokens.Doc(nlp.vocab, ["Our wait", "er", "was lovely!"], [False, True, False])

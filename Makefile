@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+TORCH := $(shell grep '^torch==' constraints.txt)
+
+.PHONY: demo test install
+
+demo: install
+	$(BIN)/python -m spacy project run train
+	$(BIN)/python examples/demo.py training/model-best
+
+test: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/python -m pytest
+
+install: .venv/installed
+
+# On Linux, pip's usual torch brings gigabytes of CUDA. Take a CPU build if pip knows of one;
+# otherwise uv picks the build that suits the machine.
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) '$(TORCH)+cpu' 2>/dev/null || \
+		{ $(INSTALL) uv && $(BIN)/uv pip install --python $(BIN)/python --torch-backend auto '$(TORCH)'; }
+	$(INSTALL) --editable '.[dev]'
+	touch $@
