@@ -8,7 +8,7 @@ vars:
   preset: "fast"
   lang: "en"
   gpu_id: -1
-  # More options for `spacy-absa train`, such as "--epochs 3".
+  # More options for `spacy-absa train`, as in --vars.options=--epochs=3.
   options: ""
 
 directories: ["assets", "training"]

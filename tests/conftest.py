@@ -59,13 +59,12 @@ def samples_file(tmp_path):
 
 @pytest.fixture(scope="session")
 def starter_model(tmp_path_factory):
-    """The folder of the model that `spacy project run train` makes in a fresh copy."""
+    """The folder of the model that `make demo` trains, in a fresh copy of the project."""
     clone = tmp_path_factory.mktemp("project")
     for name in ("project.yml", "configs", "corpus", "benchmarks"):
         (clone / name).symlink_to(ROOT / name)
-    subprocess.run(
-        [sys.executable, "-m", "spacy", "project", "run", "train"], cwd=clone, check=True
-    )
+    command = ["spacy", "project", "run", "train", ".", "--vars.options=--epochs=8"]
+    subprocess.run([sys.executable, "-m", *command], cwd=clone, check=True)
     return clone / "training/model-best"
 
 
