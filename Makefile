@@ -6,7 +6,7 @@ TORCH := $(shell grep '^torch==' constraints.txt)
 .PHONY: demo test install
 
 demo: install
-	$(BIN)/python -m spacy project run train . --vars.options=--epochs=8
+	$(BIN)/python -m spacy project run train . --vars.epochs 8
 	$(BIN)/python examples/demo.py training/model-best
 
 test: install

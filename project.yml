@@ -8,8 +8,8 @@ vars:
   preset: "fast"
   lang: "en"
   gpu_id: -1
-  # More options for `spacy-absa train`, as in --vars.options=--epochs=3.
-  options: ""
+  # 0 takes the preset's own number.
+  epochs: 0
 
 directories: ["assets", "training"]
 
@@ -30,7 +30,7 @@ commands:
       - >-
         python -m spacy_absa train assets/${vars.dataset}/train.jsonl
         --dev assets/${vars.dataset}/dev.jsonl --output training
-        --preset ${vars.preset} --lang ${vars.lang} --gpu-id ${vars.gpu_id} ${vars.options}
+        --preset ${vars.preset} --lang ${vars.lang} --gpu-id ${vars.gpu_id} --epochs ${vars.epochs}
     deps:
       - "assets/${vars.dataset}/train.jsonl"
       - "assets/${vars.dataset}/dev.jsonl"

@@ -63,7 +63,7 @@ def starter_model(tmp_path_factory):
     clone = tmp_path_factory.mktemp("project")
     for name in ("project.yml", "configs", "corpus", "benchmarks"):
         (clone / name).symlink_to(ROOT / name)
-    command = ["spacy", "project", "run", "train", ".", "--vars.options=--epochs=8"]
+    command = ["spacy", "project", "run", "train", ".", "--vars.epochs", "8"]
     subprocess.run([sys.executable, "-m", *command], cwd=clone, check=True)
     return clone / "training/model-best"
 

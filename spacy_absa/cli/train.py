@@ -24,7 +24,7 @@ def train(
     lang: Annotated[
         str | None, typer.Option(help="A spaCy language code. Default: en, or xx for multilingual.")
     ] = None,
-    epochs: Annotated[int | None, typer.Option(min=1, help="Default: set by the preset.")] = None,
+    epochs: Annotated[int, typer.Option(min=0, help="0 takes the preset's own number.")] = 0,
     seed: Annotated[int | None, typer.Option(min=0, help="Default: 0.")] = None,
     changes: Annotated[
         list[str] | None,

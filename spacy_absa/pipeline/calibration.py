@@ -7,6 +7,8 @@ import numpy
 _TINY = 1e-7
 # Pulls the fit towards "no change", which matters when the dev set is small.
 _PRIOR = 1.0
+# Keeps the order of the scores, whatever a small dev set says.
+_LEAST_SLOPE = 0.05
 
 
 class Calibration(NamedTuple):
@@ -26,19 +28,26 @@ class Calibration(NamedTuple):
 
 def fit(raw: list[float], right: list[bool], gold_count: int) -> Calibration:
     """Fit to dev predictions, given best first, of which `right` match one of the gold."""
-    features = numpy.stack([_logit(raw), numpy.ones(len(raw))], axis=1)
-    unchanged = numpy.array([1.0, 0.0])
-    weights = unchanged
-    # The log loss never curves more than this, so each step is sure to lower it.
-    curvature = features.T @ features / 4 + _PRIOR * numpy.eye(2)
-    for _ in range(300):
-        errors = _sigmoid(features @ weights) - numpy.array(right)
-        gradient = features.T @ errors + _PRIOR * (weights - unchanged)
-        weights = weights - numpy.linalg.solve(curvature, gradient)
+    logits, ones = _logit(raw), numpy.ones(len(raw))
+    stretch, shift = _regress(numpy.stack([logits, ones], axis=1), logits, right)
+    slope = max(1 + stretch, _LEAST_SLOPE)
+    if slope == _LEAST_SLOPE:
+        (shift,) = _regress(ones[:, None], slope * logits, right)
     best_f1 = (2 * numpy.cumsum(right) / (numpy.arange(1, len(raw) + 1) + gold_count)).max()
     # With calibrated scores, F1 peaks at half its best value (Lipton et al. 2014). That is far
     # steadier than the peak of a small dev set's own curve.
-    return Calibration(max(float(weights[0]), 0.05), float(weights[1]), float(best_f1) / 2)
+    return Calibration(slope, shift, float(best_f1) / 2)
+
+
+def _regress(features: numpy.ndarray, offsets: numpy.ndarray, right: list[bool]) -> list[float]:
+    """Logistic regression's weights for what `features` should add to the logits `offsets`."""
+    weights = numpy.zeros(features.shape[1])
+    # The log loss never curves more than this, so each step is sure to lower it.
+    curvature = features.T @ features / 4 + _PRIOR * numpy.eye(len(weights))
+    for _ in range(300):
+        errors = _sigmoid(offsets + features @ weights) - numpy.array(right)
+        weights -= numpy.linalg.solve(curvature, features.T @ errors + _PRIOR * weights)
+    return [float(weight) for weight in weights]
 
 
 def _logit(scores: list[float]) -> numpy.ndarray:

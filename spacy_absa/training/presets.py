@@ -27,8 +27,8 @@ def load_preset(preset: str, overrides: dict[str, Any]) -> Config:
     return load_config(preset, overrides)
 
 
-def count_steps(preset: str, steps_an_epoch: int, epochs: int | None) -> int:
-    if epochs is not None:
+def count_steps(preset: str, steps_an_epoch: int, epochs: int) -> int:
+    if epochs:
         return steps_an_epoch * epochs
     steps = steps_an_epoch * EPOCHS.get(preset, _DEFAULT_EPOCHS)
     return max(min(steps, _MOST_STEPS), _FEWEST_STEPS, steps_an_epoch)

@@ -37,7 +37,7 @@ class Job:
     dev: Path | None = None
     preset: str = "fast"
     encoder: str | None = None
-    epochs: int | None = None
+    epochs: int = 0
     gpu_id: int = -1
     overrides: dict[str, Any] = field(default_factory=dict)
 
