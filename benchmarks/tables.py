@@ -1,4 +1,4 @@
-"""Rewrites the tables of docs/benchmarks.md from the result files: `python -m benchmarks.tables`."""
+"""`python -m benchmarks.tables` rewrites the tables of docs/benchmarks.md from the results."""
 
 import json
 import re

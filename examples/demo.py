@@ -11,8 +11,7 @@ for doc in nlp.pipe(reviews):
     print(f"\n{doc.text}")
     for op in doc._.opinions:
         words = ", ".join(span.text for span in op.opinion_words)
-        print(
-            f"  {op.target or '(implicit)'!s:16}{op.aspect:13}{op.polarity:10}{op.score:.2f}  {words}"
-        )
+        target = op.target.text if op.target else "(implicit)"
+        print(f"  {target:16}{op.aspect:13}{op.polarity:10}{op.score:.2f}  {words}")
     if not doc._.opinions:
         print("  no opinion")

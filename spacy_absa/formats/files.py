@@ -12,6 +12,12 @@ from .record import Record, Row
 
 STANDARD_STREAM = Path("-")
 
+_BY_EXTENSION = {".jsonl": "jsonl", ".ndjson": "jsonl", ".spacy": "spacy", ".xml": "semeval"}
+
+
+def named_format(path: Path) -> str | None:
+    return "jsonl" if path == STANDARD_STREAM else _BY_EXTENSION.get(path.suffix.lower())
+
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The numbered lines of a UTF-8 file, or of standard input, without their line ends."""

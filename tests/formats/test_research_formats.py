@@ -42,7 +42,10 @@ def test_aste_lists_every_token_and_dmaste_the_ends(read):
     assert review["meta"] == {"category": "Tea"}
 
 
-QUADS = "tea was hot . later the tea was weak####[['tea', 'a', 'negative', 'weak'], ['NULL', 'b', 'positive', 'NULL']]\n"
+QUADS = (
+    "tea was hot . later the tea was weak####"
+    "[['tea', 'a', 'negative', 'weak'], ['NULL', 'b', 'positive', 'NULL']]\n"
+)
 
 
 def test_asqp_keeps_strings(read):
@@ -115,7 +118,8 @@ def test_semeval_2014_and_mams(read):
         ("a.xml", "<sentences>\n<sentence></sentences>", "not valid XML.*line 2"),
         (
             "a.xml",
-            '<s><sentence id="7"><text>Tea</text><Opinion target="Jam" from="0" to="3"/></sentence></s>',
+            '<s><sentence id="7"><text>Tea</text>'
+            '<Opinion target="Jam" from="0" to="3"/></sentence></s>',
             "sentence 7: offsets",
         ),
         (
