@@ -19,6 +19,14 @@ FromOption = Annotated[
         help=f"The labelled data's format: {', '.join(READERS)}. Usually told from the file.",
     ),
 ]
+TargetLabelOption = Annotated[
+    str | None,
+    typer.Option(help="In a doccano or Label Studio export, the span labels of targets: A or A,B."),
+]
+OpinionLabelOption = Annotated[
+    str | None,
+    typer.Option(help="In a doccano or Label Studio export, the span labels of opinion words."),
+]
 GpuOption = Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")]
 
 

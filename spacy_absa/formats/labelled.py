@@ -8,6 +8,7 @@ from ..errors import UsageError
 from . import acos, asqp, aste, docbin, jsonl, semeval, towe
 from .files import named_format, read_lines
 from .record import Row
+from .spelling import respell
 
 READERS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "jsonl": jsonl.read,
@@ -32,12 +33,34 @@ _BY_FIRST_LINE = {
 }
 
 
-def read_labelled(path: Path, format_name: str | None = None) -> list[Row]:
-    """Every row of a labelled file. The first one that cannot be read raises a UsageError."""
+def read_rows(
+    path: Path,
+    format_name: str | None = None,
+    *,
+    target_label: str | None = None,
+    opinion_label: str | None = None,
+) -> Iterator[Row]:
+    """The rows of a labelled file, as a stream. One that cannot be read has a `problem`.
+
+    `target_label` and `opinion_label` name the span labels of an annotation tool's export.
+    """
     name = (format_name or _detect(path)).lower()
     if name not in READERS:
         raise UsageError(f"Unknown format {format_name!r}. Choose from: {', '.join(READERS)}.")
-    rows = list(READERS[name](path))
+    return respell(READERS[name](path))
+
+
+def read_labelled(
+    path: Path,
+    format_name: str | None = None,
+    *,
+    target_label: str | None = None,
+    opinion_label: str | None = None,
+) -> list[Row]:
+    """Every row of a labelled file. The first one that cannot be read raises a UsageError."""
+    rows = list(
+        read_rows(path, format_name, target_label=target_label, opinion_label=opinion_label)
+    )
     if bad := [row for row in rows if row.problem]:
         others = f" {len(bad) - 1} more cannot be read either." if len(bad) > 1 else ""
         raise UsageError(f"{path}, {bad[0].place}: {bad[0].problem}.{others}")

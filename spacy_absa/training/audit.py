@@ -1,7 +1,8 @@
 """What a user should know about labelled rows before they train or score on them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import combinations
 from pathlib import Path
 
 from spacy.language import Language
@@ -9,6 +10,8 @@ from spacy.tokens import Doc
 
 from ..formats.locate import BY_WORDS, locate
 from ..formats.record import Label, Note, Row
+from ..formats.spelling import NAME_FIELDS, NameField, almost_alike, folded
+from ..loading import text_problem
 from ..sentences import split_sentences
 
 UNLABELLED = "rows without labels (left out)"
@@ -16,6 +19,25 @@ WIDENED = "spans that cut a token (widened for training, scored as they are)"
 UNPLACED = "implicit opinions whose sentence cannot be told (no loss)"
 
 _NAMED_CASES = 10
+_FEWEST_TO_LEARN = 5
+# Every pair of labels is compared. The largest public set has 121 aspects.
+_MOST_LABELS = 500
+
+
+def findings(parts: list[tuple[Path, list[Row]]], nlp: Language) -> list[str]:
+    """Every warning about the train part, which comes first, and the dev part if there is one."""
+    lines = [line for path, rows in parts for line in describe_rows(path, rows, nlp)]
+    (train_path, train), *others = parts
+    for field in NAME_FIELDS:
+        lines += _rare_labels(train_path, train, field)
+        lines += _alike_labels([row for _, rows in parts for row in rows], field)
+    for dev_path, dev in others:
+        if unknown := unknown_labels(dev, *label_names(train)):
+            lines.append(
+                f"Labels in dev but not in train, which count as missed: {', '.join(unknown)}"
+            )
+        lines += _shared_texts(train, dev_path, dev)
+    return lines
 
 
 def describe_rows(path: Path, rows: list[Row], nlp: Language) -> list[str]:
@@ -24,38 +46,79 @@ def describe_rows(path: Path, rows: list[Row], nlp: Language) -> list[str]:
     for row in rows:
         for note in [*row.notes, *_notes(row, nlp)]:
             cases[note.kind].append(f"{row.place} {note.detail}".strip())
-    lines = []
-    for kind, found in cases.items():
-        named = [] if kind == BY_WORDS else found[:_NAMED_CASES]
-        more = ", ..." if named and len(found) > len(named) else ""
-        lines.append(
-            f"{path}: {len(found):,} {kind}{': ' if named else ''}{', '.join(named)}{more}"
-        )
-    return lines
+    return [
+        f"{path}: {len(found):,} {kind}{'' if kind == BY_WORDS else ': ' + _first(found)}"
+        for kind, found in cases.items()
+    ]
 
 
 def unknown_labels(rows: list[Row], aspects: set[str], polarities: set[str]) -> list[str]:
     """The aspects and polarities of these rows that a model with the given ones cannot predict."""
-    own_aspects, own_polarities = label_names(rows)
-    unknown = (own_aspects - aspects if aspects else set()) | (
-        own_polarities - polarities if polarities else set()
-    )
+    unknown = set()
+    for own, known in zip(label_names(rows), (aspects, polarities), strict=True):
+        if spellings := set(map(folded, known)):
+            unknown |= {name for name in own if folded(name) not in spellings}
     return sorted(unknown)
 
 
 def label_names(rows: list[Row]) -> tuple[set[str], set[str]]:
-    labels = [label for row in rows for label in row.record.get("opinions", [])]
-    return (
-        {aspect for label in labels if (aspect := label.get("aspect"))},
-        {polarity for label in labels if (polarity := label.get("polarity"))},
-    )
+    return set(count_labels(rows, "aspect")), set(count_labels(rows, "polarity"))
+
+
+def count_labels(rows: list[Row], field: NameField) -> Counter[str]:
+    labels = (label for row in rows for label in row.record.get("opinions", []))
+    return Counter(name for label in labels if (name := label.get(field)))
+
+
+def _first(cases: list[str]) -> str:
+    return ", ".join(cases[:_NAMED_CASES] + ["..."] * (len(cases) > _NAMED_CASES))
+
+
+def _rare_labels(path: Path, rows: list[Row], field: NameField) -> Iterator[str]:
+    counts = reversed(count_labels(rows, field).most_common())
+    if rare := [f"{name!r} ({count})" for name, count in counts if count < _FEWEST_TO_LEARN]:
+        yield (
+            f"{path}: {len(rare):,} {field} labels with fewer than {_FEWEST_TO_LEARN} opinions "
+            f"(too rare to learn well): {_first(rare)}"
+        )
+
+
+def _alike_labels(rows: list[Row], field: NameField) -> Iterator[str]:
+    counts = count_labels(rows, field)
+    if len(counts) > _MOST_LABELS:
+        yield f"There are {len(counts):,} {field} labels. Is that the right column or key?"
+        return
+    pairs = [
+        f"{rarer!r} ({counts[rarer]:,}) and {name!r} ({counts[name]:,})"
+        for name, rarer in combinations(dict(counts.most_common()), 2)
+        if almost_alike(name, rarer)
+    ]
+    if pairs:
+        yield f"{len(pairs):,} pairs of {field} labels are spelled almost alike: {_first(pairs)}"
+
+
+def _shared_texts(train: list[Row], dev_path: Path, dev: list[Row]) -> Iterator[str]:
+    def labelled(rows: list[Row]) -> Iterator[tuple[str, str]]:
+        for row in rows:
+            if "opinions" in row.record and (text := folded(row.record["text"])):
+                yield text, row.place
+
+    places = dict(labelled(train[::-1]))
+    shared = [f"{place} (train {places[text]})" for text, place in labelled(dev) if text in places]
+    if shared:
+        yield (
+            f"{dev_path}: {len(shared):,} texts that are in both train and dev "
+            f"(dev scores will be too high): {_first(shared)}"
+        )
 
 
 def _notes(row: Row, nlp: Language) -> Iterator[Note]:
+    text = row.record["text"]
+    if row.problem or text_problem(nlp, text):
+        return
     if "opinions" not in row.record:
         yield Note(UNLABELLED, "")
         return
-    text = row.record["text"]
     doc = nlp.tokenizer(text)
     sentence_count = len(split_sentences(doc))
     for unplaced in row.record["opinions"]:

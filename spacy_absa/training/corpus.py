@@ -12,8 +12,10 @@ from ..errors import UsageError
 from ..formats import read_labelled
 from ..formats.docs import annotate
 from ..formats.record import Row
+from ..formats.spelling import respell
 from ..loading import text_problem
 from ..opinion import set_opinions
+from .audit import label_names
 from .split import split_by_review
 
 
@@ -40,16 +42,29 @@ def make_examples(nlp: Language, path: Path, rows: list[Row]) -> list[Example]:
 
 @spacy.registry.readers("spacy-absa.Corpus.v1")
 def make_reader(
-    train: str | None, dev: str | None, part: Literal["train", "dev"], format: str | None = None
+    train: str | None,
+    dev: str | None,
+    part: Literal["train", "dev"],
+    format: str | None = None,
+    target_label: str | None = None,
+    opinion_label: str | None = None,
 ) -> Callable[[Language], list[Example]]:
     """Without a `dev` file, a tenth of the reviews in `train` are the dev part."""
 
-    def read(nlp: Language) -> list[Example]:
-        name = dev if dev and part == "dev" else train
-        if not name:
-            raise UsageError("There is no training data. Set --paths.train to a labelled file.")
+    def rows_of(name: str) -> list[Row]:
         path = Path(name)
-        rows = labelled_only(path, read_labelled(path, format))
-        return make_examples(nlp, path, rows if dev else split_by_review(rows)[part == "dev"])
+        rows = read_labelled(path, format, target_label=target_label, opinion_label=opinion_label)
+        return labelled_only(path, rows)
+
+    def read(nlp: Language) -> list[Example]:
+        if dev and part == "dev":
+            usual = label_names(rows_of(train) if train else [])
+            return make_examples(nlp, Path(dev), list(respell(rows_of(dev), *usual)))
+        if not train:
+            raise UsageError("There is no training data. Set --paths.train to a labelled file.")
+        rows = rows_of(train)
+        return make_examples(
+            nlp, Path(train), rows if dev else split_by_review(rows)[part == "dev"]
+        )
 
     return read

@@ -1,0 +1,57 @@
+"""Aspects and polarities that differ only in letter case or spacing are one label."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+from os.path import commonprefix
+from typing import Literal
+
+from .record import Note, Row, merge_labels
+
+NameField = Literal["aspect", "polarity"]
+NAME_FIELDS: tuple[NameField, ...] = ("aspect", "polarity")
+
+RESPELLED = "labels that differ from another only in letter case or spacing (read as one)"
+
+
+def folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def almost_alike(one: str, other: str) -> bool:
+    """Whether two labels differ only in punctuation, or by one slip of the keys.
+
+    Digits are never a slip ("4 stars"), nor is one letter of a very short label ("TV", "AV").
+    """
+    letters, other_letters = ("".join(filter(str.isalnum, folded(name))) for name in (one, other))
+    if folded(one) == folded(other) or not letters:
+        return False
+    cut = len(commonprefix([letters, other_letters]))
+    ends = letters[cut:][::-1], other_letters[cut:][::-1]
+    typed, meant = (end.removeprefix(commonprefix(ends)) for end in ends)
+    if any(map(str.isdigit, typed + meant)) or (
+        typed != meant and len(letters + other_letters) < 7
+    ):
+        return False
+    return max(len(typed), len(meant)) <= 1 or (len(typed) == 2 and typed == meant[::-1])
+
+
+def respell(
+    rows: Iterable[Row], aspects: Iterable[str] = (), polarities: Iterable[str] = ()
+) -> Iterator[Row]:
+    """Each label takes its spelling from the given ones, or else from its first row."""
+    spellings = {
+        "aspect": {folded(name): name for name in aspects},
+        "polarity": {folded(name): name for name in polarities},
+    }
+    for row in rows:
+        notes = []
+        for label in row.record.get("opinions", []):
+            for field in NAME_FIELDS:
+                name = label.get(field)
+                if name and (usual := spellings[field].setdefault(folded(name), name)) != name:
+                    label[field] = usual
+                    notes.append(Note(RESPELLED, f"{name!r} as {usual!r}"))
+        if notes:
+            row.notes += notes
+            row.record["opinions"] = merge_labels(row.record["opinions"])
+        yield row
