@@ -1,0 +1,1 @@
+"""Showing opinions: the report page, and drawings of Docs."""
