@@ -47,19 +47,24 @@ class _Item(NamedTuple):
         )
 
 
+class Comparison(NamedTuple):
+    """One text in one task. `hits` and `spurious` are predictions, and `missed` is gold."""
+
+    hits: list[Label]
+    missed: list[Label]
+    spurious: list[Label]
+
+
 @dataclass
-class _Tally:
+class Tally:
     hits: int = 0
     gold: int = 0
     predicted: int = 0
 
-    def add(self, gold: list[_Item], predicted: list[_Item]) -> list[_Item]:
-        """Count one text, and return the predictions that matched nothing."""
-        matched = _match(gold, predicted)
-        self.hits += sum(matched)
-        self.gold += len(gold)
-        self.predicted += len(predicted)
-        return [item for item, hit in zip(predicted, matched, strict=True) if not hit]
+    def add(self, hits: int, missed: int, spurious: int) -> None:
+        self.hits += hits
+        self.gold += hits + missed
+        self.predicted += hits + spurious
 
     def scores(self, task: str) -> Scores:
         if not self.gold:
@@ -82,23 +87,24 @@ def score_opinions(
     """
     scores: Scores = {}
     for task in tasks:
-        tally = _Tally()
+        tally = Tally()
         if TASKS[task] <= set(model_fields):
             for gold, predicted in texts:
-                _count(tally, task, gold, predicted)
+                tally.add(*map(len, compare(task, gold, predicted)))
         scores |= tally.scores(task)
     return scores
 
 
 def score_opinion_words(targets: Iterable[tuple[list[TextSpan], list[TextSpan]]]) -> Scores:
     """TOWE scores for the (gold, predicted) opinion words of each gold target."""
-    tally = _Tally()
+    tally = Tally()
     for pair in targets:
         gold, predicted = (
             [_Item((span_text(span),), words_start=_start(span)) for span in spans]
             for spans in pair
         )
-        tally.add(gold, predicted)
+        hits = len(_match(gold, predicted))
+        tally.add(hits, len(gold) - hits, len(predicted) - hits)
     return tally.scores("towe")
 
 
@@ -113,26 +119,44 @@ def are_right(gold: list[Label], predicted: list[Label]) -> list[bool]:
         groups[frozenset(label_fields(label) - {"opinion_words"})].append(label)
     for fields, labels in groups.items():
         wanted = [_item(label, fields) for label in labels]
-        matched = _match(wanted, [_item(label, fields) for label in predicted])
-        right = [before or now for before, now in zip(right, matched, strict=True)]
+        for index in _match(wanted, [_item(label, fields) for label in predicted]).values():
+            right[index] = True
     return right
 
 
-def _count(tally: _Tally, task: str, gold: list[Label], predicted: list[Label]) -> None:
-    fields = TASKS[task]
-    complete = [label for label in gold if fields <= label_fields(label)]
+def compare(task: str, gold: list[Label], predicted: list[Label]) -> Comparison:
+    """What a task's scores count in one text. A label stands for each of its items."""
+    complete = [label for label in gold if TASKS[task] <= label_fields(label)]
     if gold and not complete:
-        return
-    spurious = tally.add(_items(complete, task), _items(predicted, task))
-    # A prediction that fits a gold label as far as that is annotated is neither right nor wrong.
+        return Comparison([], [], [])
+    wanted, found = _items(complete, task), _items(predicted, task)
+    matches = _match([item for item, _ in wanted], [item for item, _ in found])
+    hits = set(matches.values())
+    unjudged = _unjudged(task, gold, complete, predicted)
+    return Comparison(
+        [found[index][1] for index in sorted(hits)],
+        [label for index, (_, label) in enumerate(wanted) if index not in matches],
+        [
+            label
+            for index, (item, label) in enumerate(found)
+            if index not in hits and item not in unjudged
+        ],
+    )
+
+
+def _unjudged(
+    task: str, gold: list[Label], complete: list[Label], predicted: list[Label]
+) -> set[_Item]:
+    """A prediction that fits a gold label as far as that is annotated is not right or wrong."""
+    fields = TASKS[task]
     unjudged: set[_Item] = set()
     for label in gold:
         known = fields & label_fields(label) - {"opinion_words"}
         if not fields <= label_fields(label) and known and _shares_layer(label, complete):
             wanted = _item(label, known)
             fitting = [other for other in predicted if wanted.accepts(_item(other, known))]
-            unjudged.update(_items(fitting, task))
-    tally.predicted -= sum(item in unjudged for item in spurious)
+            unjudged.update(item for item, _ in _items(fitting, task))
+    return unjudged
 
 
 def _shares_layer(label: Label, complete: list[Label]) -> bool:
@@ -157,10 +181,11 @@ def _item(label: Label, fields: Collection[str], words: TextSpan | None = None) 
     return _Item(content, _start(target), _start(words), offsets)
 
 
-def _items(labels: list[Label], task: str) -> list[_Item]:
+def _items(labels: list[Label], task: str) -> list[tuple[_Item, Label]]:
     """Labels that differ only in fields outside the task count once; true repeats all count."""
     fields = TASKS[task]
     repeats: Counter[tuple[_Item, _Item]] = Counter()
+    sources: dict[_Item, Label] = {}
     for label in labels:
         if task == "td" and label.get("target") is None:
             continue
@@ -168,23 +193,25 @@ def _items(labels: list[Label], task: str) -> list[_Item]:
         if "opinion_words" in fields:
             spans = [*label.get("opinion_words", [])] or ([None] if task == "quad" else [])
         for words in spans:
-            repeats[_item(label, fields, words), _item(label, TASKS["tasd"])] += 1
+            item = _item(label, fields, words)
+            repeats[item, _item(label, TASKS["tasd"])] += 1
+            sources.setdefault(item, label)
     items: Counter[_Item] = Counter()
     for (item, _), count in repeats.items():
         items[item] = max(items[item], count if "target" in fields else 1)
-    return list(items.elements())
+    return [(item, sources[item]) for item in items.elements()]
 
 
-def _match(gold: list[_Item], predicted: list[_Item]) -> list[bool]:
-    """Which predictions are hits. Gold with offsets chooses before gold that takes any."""
+def _match(gold: list[_Item], predicted: list[_Item]) -> dict[int, int]:
+    """The prediction of each gold item that has one. Gold with offsets chooses first."""
     unused = defaultdict(list)
     for index, item in enumerate(predicted):
         unused[item.content].append(index)
-    matched = [False] * len(predicted)
-    for wanted in sorted(gold, key=lambda item: item[1:].count(None)):
+    matches = {}
+    for number, wanted in sorted(enumerate(gold), key=lambda pair: pair[1][1:].count(None)):
         candidates = unused[wanted.content]
         hit = next((index for index in candidates if wanted.accepts(predicted[index])), None)
         if hit is not None:
-            matched[hit] = True
+            matches[number] = hit
             candidates.remove(hit)
-    return matched
+    return matches

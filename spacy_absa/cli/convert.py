@@ -3,30 +3,79 @@ from typing import Annotated
 
 import typer
 
-from ..formats import WRITERS, output_format, read_labelled, write_records
+from ..errors import UsageError
+from ..formats import WRITERS, label_studio_tasks, output_format, read_labelled, write_records
 from ..formats.files import refuse_to_overwrite
 from ..formats.locate import blank_pipeline
-from ..training.audit import describe_rows
-from .messages import FromOption, progress, say
+from ..formats.record import Record
+from ..formats.uncertainty import lowest_score, pick_least_certain
+from ..training.audit import describe_rows, label_names
+from .messages import FromOption, OpinionLabelOption, TargetLabelOption, progress, say
+
+_LABEL_STUDIO = "label-studio"
 
 
 def convert(
     source: Annotated[Path, typer.Argument(metavar="INPUT", help="Labelled data.")],
     output: Annotated[
-        Path, typer.Argument(metavar="OUTPUT", help=".jsonl, .spacy, or - for JSON Lines.")
+        Path,
+        typer.Argument(metavar="OUTPUT", help="Its extension tells the format. - is JSON Lines."),
     ],
     source_format: FromOption = None,
-    to: Annotated[str | None, typer.Option(help=f"One of: {', '.join(WRITERS)}.")] = None,
+    to: Annotated[
+        str | None, typer.Option(help=f"One of: {', '.join([*WRITERS, _LABEL_STUDIO])}.")
+    ] = None,
+    least_certain: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Keep the N texts that the model is least sure of."),
+    ] = None,
+    target_label: TargetLabelOption = None,
+    opinion_label: OpinionLabelOption = None,
     lang: Annotated[
         str, typer.Option(help="The language whose tokenizer makes a DocBin's Docs.")
     ] = "en",
 ) -> None:
     """Convert labelled data between formats."""
-    output_format(output, to)
-    refuse_to_overwrite(output, source)
-    rows = read_labelled(source, source_format)
+    as_tasks = _check_output(source, output, to)
+    rows = read_labelled(
+        source, source_format, target_label=target_label, opinion_label=opinion_label
+    )
     for line in describe_rows(source, rows, blank_pipeline(lang)):
         say(line)
-    write_records(progress((row.record for row in rows), len(rows)), output, to, lang)
-    opinions = sum(len(row.record.get("opinions", [])) for row in rows)
-    say(f"Wrote {len(rows):,} texts with {opinions:,} opinions.")
+    records = [row.record for row in rows]
+    if as_tasks:
+        records = _with_text(source, records)
+    if least_certain:
+        if all(lowest_score(record) is None for record in records):
+            raise UsageError(
+                f"{source} has no scores. --least-certain takes the output of analyze."
+            )
+        records = pick_least_certain(records, least_certain)
+    if as_tasks:
+        label_studio_tasks.write(records, output, *label_names(rows))
+        say(f"The labelling config is in {label_studio_tasks.config_path(output)}.")
+    else:
+        write_records(progress(records, len(records)), output, to, lang)
+    opinions = sum(len(record.get("opinions", [])) for record in records)
+    say(f"Wrote {len(records):,} texts with {opinions:,} opinions.")
+
+
+def _check_output(source: Path, output: Path, to: str | None) -> bool:
+    """Refuse an output that cannot be written, and tell whether it is for Label Studio."""
+    refuse_to_overwrite(output, source)
+    if (to or "").lower().replace("_", "-") != _LABEL_STUDIO:
+        if to is None and output.suffix.lower() == ".json":
+            raise UsageError(f"{output}: add --to {_LABEL_STUDIO} for tasks, or name it .jsonl.")
+        output_format(output, to)
+        return False
+    if output.suffix.lower() != ".json":
+        raise UsageError(f"{output}: Label Studio imports tasks from a file that ends in .json.")
+    refuse_to_overwrite(label_studio_tasks.config_path(output), source)
+    return True
+
+
+def _with_text(source: Path, records: list[Record]) -> list[Record]:
+    kept = [record for record in records if record["text"].strip()]
+    if len(kept) < len(records):
+        say(f"{source}: {len(records) - len(kept):,} rows without text (left out)")
+    return kept

@@ -8,16 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from .files import parse_lines
-from .locate import place_in_review
-from .record import Label, PlacedText, Record, Row, merge_labels, standard_polarity
+from .locate import merge_in_sentence, place_in_review
+from .record import Label, PlacedText, Record, Row, standard_polarity
 from .tokenised import Tokens, split_labels
 
 
 def read_sentences(path: Path) -> Iterator[Row]:
-    for row in parse_lines(path, _parse):
-        if not row.problem:
-            row.record["opinions"] = merge_labels(row.record["opinions"])
-        yield row
+    return map(merge_in_sentence, parse_lines(path, _parse))
 
 
 def read_reviews(path: Path) -> Iterator[Row]:

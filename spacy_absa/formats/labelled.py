@@ -5,14 +5,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ..errors import UsageError
-from . import acos, asqp, aste, docbin, jsonl, semeval, towe
+from . import acos, asqp, aste, docbin, doccano, jsonl, label_studio, pyabsa, semeval, towe
 from .files import named_format, read_lines
 from .record import Row
 from .spelling import respell
 
+_EXPORT_READERS = {"doccano": doccano.read, "label-studio": label_studio.read}
 READERS: dict[str, Callable[[Path], Iterator[Row]]] = {
-    "jsonl": jsonl.read,
+    "jsonl": lambda path: map(doccano.refuse_spans, jsonl.read(path)),
     "spacy": docbin.read,
+    **_EXPORT_READERS,
+    "pyabsa": pyabsa.read,
     "semeval": semeval.read,
     "mams": semeval.read,
     "towe": towe.read,
@@ -25,6 +28,8 @@ READERS: dict[str, Callable[[Path], Iterator[Row]]] = {
 
 _BY_FIRST_LINE = {
     "jsonl": r"^\s*\{",
+    "label-studio": r"^\s*\[\s*(\{\s*(\"|$)|\]?\s*$)",
+    "pyabsa": re.escape(pyabsa.MARKER),
     "towe": r"^s_id\t|\\[BIO]\t",
     "acos": r"\t-?\d+,-?\d+ ",
     "dmaste": r"\]####",
@@ -44,9 +49,11 @@ def read_rows(
 
     `target_label` and `opinion_label` name the span labels of an annotation tool's export.
     """
-    name = (format_name or _detect(path)).lower()
+    name = (format_name or _detect(path)).lower().replace("_", "-")
     if name not in READERS:
         raise UsageError(f"Unknown format {format_name!r}. Choose from: {', '.join(READERS)}.")
+    if name in _EXPORT_READERS:
+        return respell(_EXPORT_READERS[name](path, target_label, opinion_label))
     return respell(READERS[name](path))
 
 
@@ -68,8 +75,14 @@ def read_labelled(
 
 
 def _detect(path: Path) -> str:
-    if name := named_format(path):
-        return name
+    if path.suffix.lower() == ".zip":
+        raise UsageError(f"{path} is an archive. Unpack it, and name the file inside.")
+    name = named_format(path) or _by_content(path)
+    # A pipe can be read only once.
+    return "doccano" if name == "jsonl" and path.is_file() and doccano.is_export(path) else name
+
+
+def _by_content(path: Path) -> str:
     for _, line in read_lines(path):
         for name, pattern in _BY_FIRST_LINE.items():
             if re.search(pattern, line):

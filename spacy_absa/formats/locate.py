@@ -57,6 +57,13 @@ def locate(text: str, label: Label) -> tuple[Label, list[Note]]:
     return located, notes
 
 
+def merge_in_sentence(row: Row) -> Row:
+    """The labels of a single sentence need no placing before they are merged."""
+    if not row.problem:
+        row.record["opinions"] = merge_labels(row.record["opinions"])
+    return row
+
+
 def place_in_review(row: Row) -> Row:
     """Tie the labels of a whole English review to its sentences, then merge them."""
     if row.problem:

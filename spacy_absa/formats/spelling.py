@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
 from typing import Literal
 
 from .record import Note, Row, merge_labels
@@ -11,6 +10,8 @@ NameField = Literal["aspect", "polarity"]
 NAME_FIELDS: tuple[NameField, ...] = ("aspect", "polarity")
 
 RESPELLED = "labels that differ from another only in letter case or spacing (read as one)"
+
+_SHORTEST_WITH_A_SLIP = 3
 
 
 def folded(name: str) -> str:
@@ -22,17 +23,18 @@ def almost_alike(one: str, other: str) -> bool:
 
     Digits are never a slip ("4 stars"), nor is one letter of a very short label ("TV", "AV").
     """
-    letters, other_letters = ("".join(filter(str.isalnum, folded(name))) for name in (one, other))
-    if folded(one) == folded(other) or not letters:
+    typed, meant = ("".join(filter(str.isalnum, folded(name))) for name in (one, other))
+    if folded(one) == folded(other) or not typed:
         return False
-    cut = len(commonprefix([letters, other_letters]))
-    ends = letters[cut:][::-1], other_letters[cut:][::-1]
-    typed, meant = (end.removeprefix(commonprefix(ends)) for end in ends)
-    if any(map(str.isdigit, typed + meant)) or (
-        typed != meant and len(letters + other_letters) < 7
-    ):
-        return False
-    return max(len(typed), len(meant)) <= 1 or (len(typed) == 2 and typed == meant[::-1])
+    if min(len(typed), len(meant)) < _SHORTEST_WITH_A_SLIP:
+        return typed == meant
+    while typed and typed[:1] == meant[:1]:
+        typed, meant = typed[1:], meant[1:]
+    while typed and typed[-1:] == meant[-1:]:
+        typed, meant = typed[:-1], meant[:-1]
+    one_letter = len(typed) <= 1 and len(meant) <= 1
+    swapped = len(typed) == 2 and typed == meant[::-1]
+    return (one_letter or swapped) and not any(map(str.isdigit, typed + meant))
 
 
 def respell(

@@ -8,15 +8,22 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..formats.locate import BY_WORDS, locate
+from ..formats.drawn_opinions import LOST_RELATION
+from ..formats.locate import AMBIGUOUS, BY_WORDS, NOT_FOUND, locate
 from ..formats.record import Label, Note, Row
 from ..formats.spelling import NAME_FIELDS, NameField, almost_alike, folded
 from ..loading import text_problem
 from ..sentences import split_sentences
 
-UNLABELLED = "rows without labels (left out)"
+UNLABELLED = "rows without labels (no loss, no score)"
 WIDENED = "spans that cut a token (widened for training, scored as they are)"
 UNPLACED = "implicit opinions whose sentence cannot be told (no loss)"
+
+_UNUSABLE = {
+    NOT_FOUND: "{} is not in the text",
+    AMBIGUOUS: "{} occurs more than once in the text, and has no offsets",
+    LOST_RELATION: "the relation from {} does not join a target to opinion words",
+}
 
 _NAMED_CASES = 10
 _FEWEST_TO_LEARN = 5
@@ -50,6 +57,17 @@ def describe_rows(path: Path, rows: list[Row], nlp: Language) -> list[str]:
         f"{path}: {len(found):,} {kind}{'' if kind == BY_WORDS else ': ' + _first(found)}"
         for kind, found in cases.items()
     ]
+
+
+def faults(row: Row, nlp: Language) -> list[str]:
+    """Why the row, or one of its labels, cannot be trained on."""
+    text = row.record["text"]
+    if problem := row.problem or text_problem(nlp, text):
+        return [problem]
+    notes = list(row.notes)
+    for label in row.record.get("opinions", []):
+        notes += locate(text, label)[1]
+    return [_UNUSABLE[note.kind].format(note.detail) for note in notes if note.kind in _UNUSABLE]
 
 
 def unknown_labels(rows: list[Row], aspects: set[str], polarities: set[str]) -> list[str]:
