@@ -50,6 +50,7 @@ def build_iog(
     encoder: Literal["inward", "outward", "io", "iog"] = "iog",
     decoder: Literal["crf", "greedy"] = "crf",
     conditioned: bool = True,
+    projection: int | None = None,
 ) -> TaggerModel:
     refs: dict[str, Any] = {
         "tok2vec": tok2vec,
@@ -57,6 +58,7 @@ def build_iog(
         "heads": wrap(ModuleShim(IOG)),
     }
     settings = {"width": width, "encoder": encoder, "decoder": decoder, "conditioned": conditioned}
+    settings["projection"] = projection
     return Model(
         "iog",
         _forward,

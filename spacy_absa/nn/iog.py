@@ -73,8 +73,11 @@ class IOG(nn.Module):
         conditioned: bool,
         aspect_count: int,
         polarity_count: int,
+        projection: int | None = None,
     ) -> None:
         super().__init__()
+        self.project = nn.Linear(input_width, projection) if projection else nn.Identity()
+        input_width = projection or input_width
         self.parts = _PARTS[encoder]
         self.conditioned = conditioned
         self.runs = nn.ModuleDict(
@@ -107,7 +110,7 @@ class IOG(nn.Module):
         zeros, lengths = torch.zeros_like(starts), (queries.rows >= 0).sum(1)
         positions = torch.arange(queries.rows.shape[1], device=vectors.device)
         in_target = (starts[:, None] <= positions) & (positions < ends[:, None])
-        words = nn.functional.embedding(queries.rows.clamp(min=0), vectors)
+        words = self.project(nn.functional.embedding(queries.rows.clamp(min=0), vectors))
         if self.conditioned:
             labels = self.aspect(self._hide(queries.aspects))
             labels = labels + self.polarity(self._hide(queries.polarities))

@@ -186,8 +186,8 @@ class OnePass(nn.Module):
             spans, is_target = torch.cat([spans, named]), torch.cat([is_target, named_scores])
             pairs = torch.cat([pairs, self._label_spans(words, mask, named, held).sigmoid()])
         scores = pairs * is_target[:, None, None]
-        # A second polarity for one target and aspect has to be likelier than not.
-        kept = (scores >= floor) & ((pairs > 0.5) | (pairs == pairs.amax(-1, keepdim=True)))
+        # Doubt between two labels is not two opinions: a second has to be likelier than not.
+        kept = (scores >= floor) & ((pairs > 0.5) | (pairs == pairs.amax((1, 2), keepdim=True)))
         cells = kept.nonzero()
         return torch.cat([spans[cells[:, 0]], cells[:, 1:]], dim=1), scores[kept]
 

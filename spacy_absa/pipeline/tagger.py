@@ -23,6 +23,12 @@ from ..scoring import JOINT_TASKS, Scores, score_opinion_words, score_opinions
 from .base import OpinionPipe, located_gold
 from .detector import DEFAULT_TOK2VEC, TASDDetector
 
+_DEFAULT_MODEL = {
+    "@architectures": "spacy-absa.IOG.v1",
+    "width": 64,
+    "projection": 128,
+    "tok2vec": DEFAULT_TOK2VEC,
+}
 _DOCS_A_BATCH = 256
 
 
@@ -185,7 +191,7 @@ def _gold_words(passage: Passage, words: list[TextSpan]) -> GoldWords:
     "towe_tagger",
     assigns=["doc._.opinions"],
     default_config={
-        "model": {"@architectures": "spacy-absa.IOG.v1", "width": 64, "tok2vec": DEFAULT_TOK2VEC},
+        "model": _DEFAULT_MODEL,
         "targets": None,
     },
     default_score_weights={"towe_f": 0.15, "triplet_f": 0.05, "quad_f": 0.2},
