@@ -1,0 +1,1 @@
+"""Builds and measures the English pipeline that ships in the package."""
