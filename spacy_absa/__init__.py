@@ -2,6 +2,7 @@
 
 from . import models, pipeline, tokenizer, training  # noqa: F401  (they register with spaCy)
 from .opinion import Opinion
+from .report.drawing import render
 
 __version__ = "0.1.0"
-__all__ = ["Opinion"]
+__all__ = ["Opinion", "render"]

@@ -5,9 +5,11 @@ import signal
 import typer
 
 from .analyze import analyze
+from .check import check
 from .convert import convert
 from .evaluate import evaluate
 from .messages import reports_errors
+from .report import report
 from .train import train
 
 app = typer.Typer(
@@ -17,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in (analyze, convert, train, evaluate):
+for _command in (analyze, report, convert, check, train, evaluate):
     app.command()(reports_errors(_command))
 
 

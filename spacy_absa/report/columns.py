@@ -1,0 +1,67 @@
+"""The user's own columns: finding one by name, and grouping its values."""
+
+import json
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+NO_VALUE = "(no value)"
+
+# "007" is a code, and "1,000" may be one or a thousand.
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,20}|,\d\d?)?")
+_MOST_FRACTIONS = 20
+_MOST_RANGES = 10
+
+
+def cell(meta: Mapping[str, Any], column: str) -> str:
+    """The value as text, under the column's own spelling or else in any letter case."""
+    value = meta.get(column)
+    if column not in meta:
+        value = next((meta[key] for key in meta if same_column(key, column)), None)
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
+    return " ".join(text.split())
+
+
+def same_column(name: str, other: str) -> bool:
+    return name.strip().casefold() == other.strip().casefold()
+
+
+class Groups(NamedTuple):
+    """Numbers have an `order` of their own; other values have none."""
+
+    label_of: dict[str, str]
+    order: list[str] | None
+
+
+def group_values(values: Iterable[str]) -> Groups:
+    """Letter case and the spelling of a number make no difference."""
+    counts = Counter(values)
+    numbers = {v: Decimal(v.replace(",", ".")) for v in counts if _NUMBER.fullmatch(v)}
+    commonest = {value.casefold(): value for value, _ in reversed(counts.most_common())}
+    label_of = {value: commonest[value.casefold()] or NO_VALUE for value in counts}
+    if sum(counts[value] for value in numbers) <= (counts.total() - counts[""]) / 2:
+        return Groups(label_of, None)
+    number_labels = _label_numbers(set(numbers.values()))
+    label_of |= {value: number_labels[number] for value, number in numbers.items()}
+    others = sorted(set(label_of.values()) - set(number_labels.values()))
+    return Groups(label_of, [*dict.fromkeys(number_labels.values()), *others])
+
+
+def _label_numbers(numbers: set[Decimal]) -> dict[Decimal, str]:
+    """Many fractions are measurements, and go into ranges. Whole numbers may be shops or ids."""
+    if len(numbers) <= _MOST_FRACTIONS or all(number % 1 == 0 for number in numbers):
+        return {number: _spell(number) for number in sorted(numbers)}
+    least_step = (max(numbers) - min(numbers)) / _MOST_RANGES
+    steps = (Decimal(factor).scaleb(least_step.adjusted()) for factor in (1, 2, 5, 10))
+    step = next(step for step in steps if step >= least_step)
+    starts = {number: math.floor(number / step) * step for number in sorted(numbers)}
+    return {n: f"{_spell(start)} to under {_spell(start + step)}" for n, start in starts.items()}
+
+
+def _spell(number: Decimal) -> str:
+    return f"{number.normalize():f}"
