@@ -25,3 +25,13 @@ install: .venv/installed
 		{ $(INSTALL) uv && $(BIN)/uv pip install --python $(BIN)/python --torch-backend auto '$(TORCH)'; }
 	$(INSTALL) --editable '.[dev]'
 	touch $@
+
+# The round trip through a real Label Studio, whose dependencies are kept apart from ours.
+.PHONY: test-label-studio
+test-label-studio: install .venv-label-studio/installed
+	$(BIN)/python -m pytest integration --label-studio=.venv-label-studio/bin/label-studio
+
+.venv-label-studio/installed:
+	$(PYTHON) -m venv .venv-label-studio
+	.venv-label-studio/bin/python -m pip install --quiet label-studio==1.23.2
+	touch $@
