@@ -17,23 +17,17 @@ def read(path: Path) -> Iterator[Row]:
     return parse_lines(path, _parse_labelled)
 
 
-def read_texts(path: Path, text_key: str | None, id_key: str | None) -> Iterator[Row]:
-    """Rows to analyse. Labels that they have are not read."""
-
-    def parse(line: str) -> Record:
-        return _parse_text(_load_object(line), text_key or "text", id_key)
-
-    return parse_lines(path, parse)
-
-
 def write(records: Iterable[Record], stream: BinaryIO) -> None:
-    for record in records:
-        line = json.dumps(record, ensure_ascii=False).translate(_LINE_SEPARATORS)
-        # Half of a surrogate pair is written as the JSON escape that it came from.
-        stream.write(line.encode(errors="backslashreplace") + b"\n")
+    stream.writelines(encode(record) + b"\n" for record in records)
 
 
-def _load_object(line: str) -> dict[str, Any]:
+def encode(record: Record) -> bytes:
+    line = json.dumps(record, ensure_ascii=False).translate(_LINE_SEPARATORS)
+    # Half of a surrogate pair is written as the JSON escape that it came from.
+    return line.encode(errors="backslashreplace")
+
+
+def load_object(line: str) -> dict[str, Any]:
     try:
         value = json.loads(line)
     except json.JSONDecodeError as error:
@@ -52,7 +46,7 @@ def _take(fields: dict[str, Any], name: str) -> Any:
     return fields.pop(keys[0])
 
 
-def _parse_text(fields: dict[str, Any], text_key: str, id_key: str | None) -> Record:
+def parse_text(fields: dict[str, Any], text_key: str, id_key: str | None) -> Record:
     """Keys that the format does not know travel on in `meta`."""
     record: Record = {}
     if id_key or "id" in fields:
@@ -71,8 +65,8 @@ def _parse_text(fields: dict[str, Any], text_key: str, id_key: str | None) -> Re
 
 
 def _parse_labelled(line: str) -> Record:
-    fields = _load_object(line)
-    record = _parse_text(fields, "text", None)
+    fields = load_object(line)
+    record = parse_text(fields, "text", None)
     text = record["text"]
     text.encode()
     if fields.get("opinions") is not None:

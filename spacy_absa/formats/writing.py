@@ -1,23 +1,29 @@
 """Writing records in any format."""
 
+import gzip
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from ..errors import UsageError
-from . import docbin, jsonl
-from .files import STANDARD_STREAM, named_format, replacing
+from . import docbin, json_array, jsonl, sheet_writing
+from .files import STANDARD_STREAM, extension, is_gzipped, named_format, replacing
 from .record import Record
 
-WRITERS = ("jsonl", "spacy")
+WRITERS = ("jsonl", "json", *sheet_writing.SHEET_FORMATS, "spacy")
+
+_PACKED_ALREADY = ("xlsx", "parquet", "spacy")
 
 
 def output_format(path: Path, format_name: str | None = None) -> str:
-    name = (format_name or named_format(path) or "").lower()
+    name = (format_name or named_format(path) or extension(path)[1:]).lower()
     if name not in WRITERS:
-        raise UsageError(f"{path}: the formats that can be written are .jsonl and .spacy.")
+        known = ", ".join(f".{writer}" for writer in WRITERS)
+        raise UsageError(f"{path}: the formats that can be written are {known}.")
+    if is_gzipped(path) and name in _PACKED_ALREADY:
+        raise UsageError(f"{path}: a .{name} file is compressed already. Leave out the .gz.")
     return name
 
 
@@ -28,8 +34,12 @@ def write_records(
     with _opened(path) as stream:
         if name == "spacy":
             docbin.write(records, stream, lang)
-        else:
+        elif name == "jsonl":
             jsonl.write(records, stream)
+        elif name == "json":
+            json_array.write(records, stream)
+        else:
+            sheet_writing.write(records, stream, name)
 
 
 @contextmanager
@@ -38,5 +48,6 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     else:
-        with replacing(path) as scratch, scratch.open("wb") as stream:
-            yield stream
+        opener = gzip.open if is_gzipped(path) else open
+        with replacing(path) as scratch, opener(scratch, "wb") as stream:
+            yield cast(BinaryIO, stream)
