@@ -1,10 +1,17 @@
 """Opening a trained pipeline for a command."""
 
+from pathlib import Path
+
 import spacy
 from spacy.language import Language
+from spacy.util import get_package_path, is_package
 
 from .errors import UsageError
+from .pipeline import TASDDetector
 from .pipeline.base import OpinionPipe
+from .ready import READY_PATH
+
+READY = "ready"
 
 
 def use_gpu(gpu_id: int) -> None:
@@ -15,9 +22,19 @@ def use_gpu(gpu_id: int) -> None:
             raise UsageError(f"Cannot use GPU {gpu_id}: {error}. Leave out --gpu-id.") from error
 
 
-def load_pipeline(name: str) -> Language:
+def model_path(name: str) -> Path:
+    """The folder that holds the ready model, an installed package or a saved pipeline."""
+    if name == READY:
+        return READY_PATH
+    return get_package_path(name) if is_package(name) else Path(name)
+
+
+def load_pipeline(name: str, threshold: float | None = None) -> Language:
+    """`name` is "ready", a folder or an installed package."""
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise UsageError(f"The threshold must lie in 0..1, not {threshold}.")
     try:
-        nlp = spacy.load(name)
+        nlp = spacy.load(READY_PATH if name == READY else name)
     except UsageError:
         raise
     except Exception as error:
@@ -30,6 +47,9 @@ def load_pipeline(name: str) -> Language:
         raise UsageError(f"The pipeline at {name} is damaged or incomplete: {reason}") from error
     if not any(isinstance(pipe, OpinionPipe) for _, pipe in nlp.pipeline):
         raise UsageError(f"The pipeline {name} has no tasd_detector and no towe_tagger.")
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, TASDDetector) and threshold is not None:
+            pipe.threshold = threshold
     return nlp
 
 

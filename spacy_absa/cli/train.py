@@ -7,14 +7,19 @@ import typer
 from ..errors import UsageError
 from ..training import run
 from ..training.presets import EPOCHS
-from .messages import FromOption, GpuOption, say
+from .messages import FromOption, GpuOption, OpinionLabelOption, TargetLabelOption, say
 
 
 def train(
     data: Annotated[Path, typer.Argument(metavar="TRAIN", help="Labelled data.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for model-best.")],
     dev: Annotated[Path | None, typer.Option(help="Dev data. Default: a tenth of TRAIN.")] = None,
-    preset: Annotated[str, typer.Option(help=f"{', '.join(EPOCHS)}, or a .cfg file.")] = "fast",
+    base: Annotated[
+        str | None, typer.Option(help="Go on from a trained pipeline: ready, or its folder.")
+    ] = None,
+    preset: Annotated[
+        str | None, typer.Option(help=f"{', '.join(EPOCHS)}, or a .cfg file. Default: fast.")
+    ] = None,
     encoder: Annotated[
         str | None,
         typer.Option(
@@ -31,18 +36,30 @@ def train(
         typer.Option("--set", metavar="KEY=VALUE", help="Change the config: training.dropout=0.2."),
     ] = None,
     source_format: FromOption = None,
+    target_label: TargetLabelOption = None,
+    opinion_label: OpinionLabelOption = None,
     gpu_id: GpuOption = -1,
 ) -> None:
     """Train a pipeline on labelled data, and leave it in OUTPUT/model-best."""
-    settings = {
-        "nlp.lang": lang,
-        "system.seed": seed,
-        "corpora.train.format": source_format,
-        "corpora.dev.format": source_format,
+    if base and (preset or encoder or lang):
+        raise UsageError(
+            "--base brings its own architecture, encoder and language. "
+            "Leave out --preset, --encoder and --lang."
+        )
+    reading = {
+        "format": source_format,
+        "target_label": target_label,
+        "opinion_label": opinion_label,
+    }
+    settings = {"nlp.lang": lang, "system.seed": seed} | {
+        f"corpora.{part}.{key}": value
+        for part in ("train", "dev")
+        for key, value in reading.items()
     }
     overrides = {key: value for key, value in settings.items() if value is not None}
     overrides |= dict(map(_parse_change, changes or []))
-    best = run.train(run.Job(data, output, dev, preset, encoder, epochs, gpu_id, overrides), say)
+    job = run.Job(data, output, dev, preset or "fast", encoder, epochs, gpu_id, overrides, base)
+    best = run.train(job, say)
     say(f"The best model is in {best}.")
 
 

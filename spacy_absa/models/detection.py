@@ -60,6 +60,14 @@ class Found(NamedTuple):
     score: float
 
 
+class Relabelling(NamedTuple):
+    """New `labels`, and for each the shares of the old ones that it starts from."""
+
+    labels: Labels
+    aspect_mix: list[list[float]]
+    polarity_mix: list[list[float]]
+
+
 DetectorModel = Model[DetectorInput, Any]
 
 

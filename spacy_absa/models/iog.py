@@ -57,15 +57,20 @@ def build_iog(
         "dropout": Dropout(),
         "heads": wrap(ModuleShim(IOG)),
     }
-    settings = {"width": width, "encoder": encoder, "decoder": decoder, "conditioned": conditioned}
-    settings["projection"] = projection
+    settings = {
+        "width": width,
+        "encoder": encoder,
+        "decoder": decoder,
+        "conditioned": conditioned,
+        "projection": projection,
+    }
     return Model(
         "iog",
         _forward,
         init=_init,
         layers=[*refs.values()],
         refs=refs,
-        attrs={"settings": settings},
+        attrs={"settings": settings, "relabel": _relabel},
     )
 
 
@@ -75,6 +80,16 @@ def _init(model: TaggerModel, X: TaggerInput, Y: dict[str, int]) -> None:
     shim_of(model.get_ref("heads")).set_module(
         {**model.attrs["settings"], **Y, "input_width": width}
     )
+
+
+def _relabel(model: TaggerModel, aspects: list[int], polarities: list[int]) -> None:
+    """Each new label starts from the old label with the given number."""
+    shim = shim_of(model.get_ref("heads"))
+    state = shim.module.state_dict()
+    state["aspect.weight"] = state["aspect.weight"][[0, *aspects]]
+    state["polarity.weight"] = state["polarity.weight"][[0, *polarities]]
+    shim.set_module({**shim.cfg, "aspect_count": len(aspects), "polarity_count": len(polarities)})
+    shim.module.load_state_dict(state)
 
 
 def _forward(

@@ -5,11 +5,22 @@ from typing import Any
 
 import spacy
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 from thinc.api import Dropout, Model, xp2torch
+from torch import Tensor
 
 from ..nn.one_pass import OnePass, Supervision
 from .batches import Tok2Vec, by_length, pad, tok2vec_width, word_vectors
-from .detection import DetectorInput, DetectorModel, Found, Gold, GoldOpinion, label_words
+from .detection import (
+    DetectorInput,
+    DetectorModel,
+    Found,
+    Gold,
+    GoldOpinion,
+    Labels,
+    Relabelling,
+    label_words,
+)
 from .sharing import published
 from .shim import ModuleShim, shim_of, wrap
 
@@ -30,27 +41,48 @@ def build_one_pass(tok2vec: Tok2Vec, width: int = 256, max_target_words: int = 1
         init=_init,
         layers=[*refs.values()],
         refs=refs,
-        attrs={"settings": settings},
+        attrs={"settings": settings, "relabel": _relabel},
     )
 
 
 def _init(model: DetectorModel, X: DetectorInput, Y: Any = None) -> None:
     tok2vec = model.get_ref("tok2vec").layers[0]
     shim = shim_of(model.get_ref("heads"))
-    shim.set_module(
-        {
-            **model.attrs["settings"],
-            "input_width": tok2vec_width(tok2vec, X.docs),
-            "aspect_count": len(X.labels.aspects),
-            "polarity_count": len(X.labels.polarities),
-            "has_targets": X.labels.has_targets,
-        }
-    )
-    if tok2vec.name == "sentence_transformer" and len(X.labels.aspects) > 1:
-        names = [label_words(aspect).split() or ["other"] for aspect in X.labels.aspects]
-        vectors = tok2vec.predict([Doc(X.docs[0].vocab, words=words) for words in names])
-        means = model.ops.xp.stack([words.mean(axis=0) for words in vectors])
-        shim.module.start_aspects_from(xp2torch(means, device=shim.device))
+    width = tok2vec_width(tok2vec, X.docs)
+    shim.set_module({**model.attrs["settings"], "input_width": width, **_sizes(X.labels)})
+    if (names := _aspect_names(model, X.labels)) is not None:
+        shim.module.start_aspects_from(names)
+
+
+def _relabel(model: DetectorModel, change: Relabelling) -> None:
+    shim = shim_of(model.get_ref("heads"))
+    aspect_mix = shim.tensor(change.aspect_mix)
+    state = shim.module.mixed_state(aspect_mix, shim.tensor(change.polarity_mix))
+    shim.set_module({**shim.cfg, **_sizes(change.labels)})
+    shim.module.load_state_dict(state)
+    if (names := _aspect_names(model, change.labels)) is not None:
+        is_new = (aspect_mix.amax(1) < 1) | (aspect_mix.shape[1] == 1)
+        shim.module.add_aspect_names(names, is_new.float())
+
+
+def _sizes(labels: Labels) -> dict[str, Any]:
+    return {
+        "aspect_count": len(labels.aspects),
+        "polarity_count": len(labels.polarities),
+        "has_targets": labels.has_targets,
+    }
+
+
+def _aspect_names(model: DetectorModel, labels: Labels) -> Tensor | None:
+    """(aspects, width) vectors of the aspects' names, if the tok2vec can read them."""
+    tok2vec = model.get_ref("tok2vec").layers[0]
+    if tok2vec.name != "sentence_transformer" or len(labels.aspects) < 2:
+        return None
+    vocab = Vocab()
+    names = [label_words(aspect).split() or ["other"] for aspect in labels.aspects]
+    vectors = tok2vec.predict([Doc(vocab, words=words) for words in names])
+    means = model.ops.xp.stack([words.mean(axis=0) for words in vectors])
+    return xp2torch(means, device=shim_of(model.get_ref("heads")).device)
 
 
 def _forward(

@@ -21,6 +21,8 @@ from thinc.api import (
 from thinc.types import ArgsKwargs
 from torch import Tensor, nn
 
+from ..nn.packing import pack, widen
+
 if hasattr(os, "register_at_fork"):
     # OpenMP's threads do not survive a fork: `nlp.pipe(n_process=2)` would wait for them for ever.
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
@@ -41,6 +43,7 @@ class ModuleShim(PyTorchShim):
         self._rate_scale = rate_scale
         self._layer_decay = layer_decay
         self._adam: torch.optim.AdamW | None = None
+        self.saves_int8 = False
 
     @property
     def module(self) -> Any:
@@ -105,8 +108,8 @@ class ModuleShim(PyTorchShim):
     def to_bytes(self) -> bytes:
         weights = b""
         if self._model is not None:
-            state = self._model.state_dict()
-            weights = safetensors.torch.save({key: state[key].cpu().clone() for key in state})
+            state = {key: value.cpu().clone() for key, value in self._model.state_dict().items()}
+            weights = safetensors.torch.save(pack(state) if self.saves_int8 else state)
         saved = {"cfg": json.dumps(self.cfg), "safetensors": weights, "crc32": zlib.crc32(weights)}
         return srsly.msgpack_dumps(saved)
 
@@ -116,7 +119,7 @@ class ModuleShim(PyTorchShim):
             raise ValueError("the weights do not match their checksum")
         if saved["safetensors"]:
             self.set_module(json.loads(saved["cfg"]))
-            self._model.load_state_dict(safetensors.torch.load(saved["safetensors"]))
+            self._model.load_state_dict(widen(safetensors.torch.load(saved["safetensors"])))
         return self
 
 
@@ -129,6 +132,10 @@ def wrap(shim: ModuleShim) -> Model[tuple[Any, ...], Any]:
 
 def shim_of(layer: Model[Any, Any]) -> Any:
     return layer.shims[0]
+
+
+def module_shims(model: Model[Any, Any]) -> list[ModuleShim]:
+    return [shim for node in model.walk() for shim in node.shims if isinstance(shim, ModuleShim)]
 
 
 def _to_torch(

@@ -130,12 +130,42 @@ class OnePass(nn.Module):
 
     def start_aspects_from(self, names: Tensor) -> None:
         """Begin with the (aspects, width) vectors of the aspects' names, not with noise."""
-        names = functional.normalize(names, dim=-1)
-        names = functional.normalize(names - names.mean(0), dim=-1)
         with torch.no_grad():
-            self.span_labels.aspects.copy_(names)
-            self.sentence_labels.aspects.copy_(names)
-            self.sentence_labels.queries.copy_(names / 2)
+            self.span_labels.aspects.zero_()
+            self.sentence_labels.aspects.zero_()
+        self.add_aspect_names(names, torch.ones_like(names[:, 0]))
+
+    def add_aspect_names(self, names: Tensor, shares: Tensor) -> None:
+        """Add the (aspects,) `shares` of what sets each name's vector apart from the others'."""
+        names = functional.normalize(names, dim=-1)
+        names = functional.normalize(names - names.mean(0), dim=-1) * shares[:, None]
+        with torch.no_grad():
+            self.span_labels.aspects += names
+            self.sentence_labels.aspects += names
+            self.sentence_labels.queries += names / 2
+
+    def mixed_state(self, aspects: Tensor, polarities: Tensor) -> dict[str, Tensor]:
+        """The weights for new labels, each a (new, old) mix of the present labels' weights."""
+        pairs = torch.kron(aspects, polarities)
+        held_and_implicit = torch.block_diag(polarities, polarities)
+        mixes = {
+            "span_labels.aspects": {0: aspects},
+            "span_labels.polarity.weight": {0: polarities},
+            "span_labels.polarity.bias": {0: polarities},
+            "span_labels.pair.weight": {0: pairs},
+            "span_labels.pair.bias": {0: pairs},
+            "sentence_labels.queries": {0: aspects},
+            "sentence_labels.aspects": {1: aspects},
+            "sentence_labels.polarity.weight": {0: held_and_implicit},
+            "sentence_labels.polarity.bias": {0: held_and_implicit},
+            "sentence_labels.pair": {0: aspects, 2: held_and_implicit},
+            "sentence_labels.bias": {0: aspects, 1: held_and_implicit},
+        }
+        state: dict[str, Tensor] = self.state_dict()
+        for name, by_axis in mixes.items():
+            for axis, mix in by_axis.items():
+                state[name] = torch.tensordot(mix, state[name], ([1], [axis])).movedim(0, axis)
+        return state
 
     def forward(
         self, vectors: Tensor, rows: Tensor, goal: Supervision | float

@@ -1,9 +1,11 @@
 """What the two trainable components have in common."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_examples, validate_get_examples
@@ -14,8 +16,10 @@ from ..errors import UsageError
 from ..formats.docs import gold_labels
 from ..formats.locate import locate
 from ..formats.record import Label
+from .ready_weights import copy_ready_weights, is_built_like
 
 _TOKENS_A_BATCH = 20_000
+_LOADING = threading.Lock()
 
 
 class OpinionPipe(TrainablePipe):
@@ -35,11 +39,20 @@ class OpinionPipe(TrainablePipe):
         self.name = name
         self.targets = targets
         self.cfg = {}
+        self._ready_name: str | None = None
 
     @property
     def fields(self) -> set[str]:
         """The fields of an opinion that this component predicts."""
-        return set(self.cfg.get("fields", ()))
+        return set(self._learned().get("fields", ()))
+
+    def offer_ready_weights(self, nlp: Language, default: dict[str, Any], ready_name: str) -> None:
+        """An English component with the default model takes them when first used without any."""
+        if nlp.lang == "en" and is_built_like(self.model, default):
+            self._ready_name = ready_name
+
+    def adopt_labels(self, examples: list[Example], *, keep_old: bool) -> None:
+        raise NotImplementedError
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         # No looking ahead: the tagger then gets the very batch that the detector just encoded.
@@ -76,6 +89,14 @@ class OpinionPipe(TrainablePipe):
                 self.finish_update(sgd)
         return losses
 
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        self._learned()
+        return super().to_bytes(exclude=exclude)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self._learned()
+        super().to_disk(path, exclude=exclude)
+
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "OpinionPipe":
         try:
             super().from_disk(path, exclude=exclude)
@@ -90,11 +111,19 @@ class OpinionPipe(TrainablePipe):
         """The model's input, and the number of items that its loss sums over."""
         raise NotImplementedError
 
+    def _learned(self) -> dict[str, Any]:
+        if self._ready_name and "fields" not in self.cfg:
+            with _LOADING:
+                if "fields" not in self.cfg:
+                    self.cfg = copy_ready_weights(self._ready_name, self.model)
+        return self.cfg
+
     def _require_weights(self) -> None:
-        if "fields" not in self.cfg:
+        if "fields" not in self._learned():
             raise UsageError(
-                f"{self.name} has no weights. Load a trained pipeline with spacy.load(), train one "
-                "with `spacy-absa train`, or call nlp.initialize() with labelled examples."
+                f"{self.name} has no weights: the ready model's fit only the default config, in "
+                "English. Load a trained pipeline with spacy.load(), train one with "
+                "`spacy-absa train`, or call nlp.initialize() with labelled examples."
             )
 
     def _has_given_spans(self, doc: Doc) -> bool:

@@ -14,22 +14,25 @@ from thinc.api import Model
 from ..errors import UsageError
 from ..formats.docs import scored_texts, to_label
 from ..formats.record import label_fields
-from ..models.detection import DetectorInput, Found, Labels
+from ..models.detection import DetectorInput, Found, Labels, Relabelling
 from ..opinion import Opinion, set_opinions
 from ..passages import Passage, split_passages
 from ..scoring import DETECTOR_TASKS, Scores, are_right, score_opinions
 from . import calibration
-from .base import OpinionPipe
+from .base import OpinionPipe, located_gold
 from .calibration import Calibration
 from .detector_gold import align
+from .relabelling import LABEL_KEYS, adopted_names, label_mix, names_of
 
 DEFAULT_TOK2VEC = {
     "@architectures": "spacy-absa.Transformer.v1",
     "name": "sentence-transformers/all-MiniLM-L6-v2",
 }
 
+_DEFAULT_MODEL = {"@architectures": "spacy-absa.OnePass.v1", "tok2vec": DEFAULT_TOK2VEC}
 _LOWEST_SCORE = 0.02
 _FEWEST_TO_CALIBRATE = 10
+_MOST_TO_COMPARE = 1000
 
 
 class TASDDetector(OpinionPipe):
@@ -49,23 +52,45 @@ class TASDDetector(OpinionPipe):
 
     @property
     def aspects(self) -> tuple[str, ...]:
-        return tuple(self.cfg.get("aspects", ()))
+        return tuple(self._learned().get("aspects", ()))
 
     @property
     def polarities(self) -> tuple[str, ...]:
-        return tuple(self.cfg.get("polarities", ()))
+        return tuple(self._learned().get("polarities", ()))
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         docs, labels = self._initial_data(get_examples)
         learned = {
-            "aspects": sorted({label.get("aspect") or "" for label in labels} - {""}),
-            "polarities": sorted({label.get("polarity") or "" for label in labels} - {""}),
+            "aspects": names_of(labels, "aspect"),
+            "polarities": names_of(labels, "polarity"),
             "fields": sorted(set().union(*map(label_fields, labels)) - {"opinion_words"}),
             "calibration": Calibration()._asdict(),
         }
         self.model.initialize(X=DetectorInput(docs, [], _labels(learned)))
+        self.cfg = learned
+
+    def adopt_labels(self, examples: list[Example], *, keep_old: bool) -> None:
+        """Take on the examples' aspects and polarities, and keep what was learned so far."""
+        self._require_weights()
+        _, labels = self._initial_data(lambda: examples)
+        sample = examples[:: len(examples) // _MOST_TO_COMPARE + 1]
+        found = self._detect([example.predicted for example in sample], Calibration(), 0.1)
+        texts = [
+            (located_gold(example) or [], [*map(to_label, opinions)])
+            for example, opinions in zip(sample, found, strict=True)
+        ]
+        learned, mixes = dict(self.cfg), []
+        for key, field in LABEL_KEYS.items():
+            learned[key] = adopted_names(self.cfg[key], names_of(labels, field), keep_old)
+            mixes.append(label_mix(self.cfg[key], learned[key], field, texts))
+        # Data without targets teaches that all are implicit, so the model stops naming them.
+        fields = set().union(*map(label_fields, labels), self.fields - {"target"})
+        learned["fields"] = sorted(fields - {"opinion_words"})
+        learned["calibration"] = Calibration()._asdict()
+        if relabel := self.model.attrs.get("relabel"):
+            relabel(self.model, Relabelling(_labels(learned), *mixes))
         self.cfg = learned
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Opinion]]:
@@ -172,7 +197,7 @@ def _move_to(spans: list[Span], opinions: list[Opinion]) -> list[Opinion]:
     "tasd_detector",
     assigns=["doc._.opinions"],
     default_config={
-        "model": {"@architectures": "spacy-absa.OnePass.v1", "tok2vec": DEFAULT_TOK2VEC},
+        "model": _DEFAULT_MODEL,
         "targets": None,
         "threshold": None,
     },
@@ -182,4 +207,6 @@ def _move_to(spans: list[Span], opinions: list[Opinion]) -> list[Opinion]:
 def make_detector(
     nlp: Language, name: str, model: Model[Any, Any], targets: str | None, threshold: float | None
 ) -> TASDDetector:
-    return TASDDetector(nlp.vocab, model, name, targets=targets, threshold=threshold)
+    detector = TASDDetector(nlp.vocab, model, name, targets=targets, threshold=threshold)
+    detector.offer_ready_weights(nlp, _DEFAULT_MODEL, "tasd_detector")
+    return detector

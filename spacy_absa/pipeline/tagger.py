@@ -22,6 +22,7 @@ from ..passages import Passage, split_passages, touching
 from ..scoring import JOINT_TASKS, Scores, score_opinion_words, score_opinions
 from .base import OpinionPipe, located_gold
 from .detector import DEFAULT_TOK2VEC, TASDDetector
+from .relabelling import LABEL_KEYS, adopted_names, names_of
 
 _DEFAULT_MODEL = {
     "@architectures": "spacy-absa.IOG.v1",
@@ -56,12 +57,26 @@ class TOWETagger(OpinionPipe):
             logger.warning(
                 "%s: the training data has no opinion words, so it finds none.", self.name
             )
-        aspects = sorted({label.get("aspect") or "" for label in labels} - {""})
-        polarities = sorted({label.get("polarity") or "" for label in labels} - {""})
+        aspects, polarities = names_of(labels, "aspect"), names_of(labels, "polarity")
         counts = {"aspect_count": len(aspects), "polarity_count": len(polarities)}
         self.model.initialize(X=TaggerInput(docs, []), Y=counts)
         fields = ["opinion_words"] if labels else []
         self.cfg = {"aspects": aspects, "polarities": polarities, "fields": fields}
+
+    def adopt_labels(self, examples: list[Example], *, keep_old: bool) -> None:
+        """Take on the examples' aspects and polarities, and keep what was learned so far."""
+        self._require_weights()
+        _, labels = self._initial_data(lambda: examples)
+        labels = [label for label in labels if label.get("opinion_words")]
+        if not labels:
+            return
+        learned: dict[str, Any] = {"fields": ["opinion_words"]}
+        sources = []
+        for key, field in LABEL_KEYS.items():
+            learned[key] = adopted_names(self.cfg[key], names_of(labels, field), keep_old)
+            sources.append([_number(name, self.cfg[key]) for name in learned[key]])
+        self.model.attrs["relabel"](self.model, *sources)
+        self.cfg = learned
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Opinion]]:
         docs = list(docs)
@@ -190,10 +205,7 @@ def _gold_words(passage: Passage, words: list[TextSpan]) -> GoldWords:
 @Language.factory(
     "towe_tagger",
     assigns=["doc._.opinions"],
-    default_config={
-        "model": _DEFAULT_MODEL,
-        "targets": None,
-    },
+    default_config={"model": _DEFAULT_MODEL, "targets": None},
     default_score_weights={"towe_f": 0.15, "triplet_f": 0.05, "quad_f": 0.2},
 )
 def make_tagger(
@@ -201,4 +213,6 @@ def make_tagger(
 ) -> TOWETagger:
     detectors = [pipe for _, pipe in nlp.components if isinstance(pipe, TASDDetector)]
     detector = detectors[-1] if detectors else None
-    return TOWETagger(nlp.vocab, model, name, targets=targets, detector=detector)
+    tagger = TOWETagger(nlp.vocab, model, name, targets=targets, detector=detector)
+    tagger.offer_ready_weights(nlp, _DEFAULT_MODEL, "towe_tagger")
+    return tagger

@@ -4,24 +4,52 @@ from collections.abc import Callable, Iterable
 
 import spacy
 from spacy.language import Language
+from spacy.training import Example
 from spacy.util import resolve_dot_names
 from thinc.api import warmup_linear
 
 from ..pipeline import TASDDetector
+from ..pipeline.base import OpinionPipe
+
+
+def _examples(nlp: Language, corpus: str) -> list[Example]:
+    config = nlp.config.interpolate()
+    (read,) = resolve_dot_names(config, [config["training"][corpus]])
+    return list(read(nlp))
+
+
+def _in_training(nlp: Language) -> list[OpinionPipe]:
+    frozen = nlp.config["training"]["frozen_components"]
+    return [
+        pipe
+        for name, pipe in nlp.components
+        if isinstance(pipe, OpinionPipe) and name not in frozen
+    ]
 
 
 def calibrate_on_dev(nlp: Language) -> Language:
-    config = nlp.config.interpolate()
-    (dev_corpus,) = resolve_dot_names(config, [config["training"]["dev_corpus"]])
-    for name, pipe in nlp.pipeline:
-        if isinstance(pipe, TASDDetector) and name not in config["training"]["frozen_components"]:
-            pipe.calibrate(list(dev_corpus(nlp)))
+    for pipe in _in_training(nlp):
+        if isinstance(pipe, TASDDetector):
+            pipe.calibrate(_examples(nlp, "dev_corpus"))
     return nlp
 
 
 @spacy.registry.callbacks("spacy-absa.Calibrate.v1")
 def make_calibration() -> Callable[[Language], Language]:
     return calibrate_on_dev
+
+
+@spacy.registry.callbacks("spacy-absa.AdoptLabels.v1")
+def make_label_adoption(keep_old: bool = True) -> Callable[[Language], Language]:
+    """For `after_init`: sourced components, which skip `initialize`, take the data's labels."""
+
+    def adopt(nlp: Language) -> Language:
+        examples = _examples(nlp, "train_corpus")
+        for pipe in _in_training(nlp):
+            pipe.adopt_labels(examples, keep_old=keep_old)
+        return nlp
+
+    return adopt
 
 
 @spacy.registry.schedules("spacy-absa.WarmUpAndDecay.v1")

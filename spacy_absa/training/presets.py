@@ -4,10 +4,12 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from spacy.util import load_config
+from spacy.util import load_config, load_config_from_str
 from thinc.api import Config
 
 from ..errors import UsageError
+from ..loading import READY, load_pipeline, model_path
+from ..pipeline.base import OpinionPipe
 
 EPOCHS = {"fast": 12, "accurate": 10, "multilingual": 12, "tas_bert": 10, "iog": 10}
 _DEFAULT_EPOCHS = 10
@@ -25,6 +27,29 @@ def load_preset(preset: str, overrides: dict[str, Any]) -> Config:
             f"Unknown preset {preset!r}. Name a .cfg file or one of: {', '.join(EPOCHS)}."
         )
     return load_config(preset, overrides)
+
+
+def load_base(base: str, overrides: dict[str, Any]) -> Config:
+    """The config that trained this pipeline, changed to go on from its weights."""
+    nlp = load_pipeline(base)
+    source = str(model_path(READY)) if base == READY else base
+    config = Config(nlp.config)
+    config["components"] = {name: {"source": source} for name in nlp.component_names}
+    # A pipeline that was put together in Python has no settings for training.
+    if config["corpora"]["train"]["@readers"] != "spacy-absa.Corpus.v1":
+        fast = load_preset("fast", {})
+        config.update({key: fast[key] for key in ("corpora", "training")})
+    for corpus in config["corpora"].values():
+        corpus.update(format=None, target_label=None, opinion_label=None)
+    config["training"]["frozen_components"] = [
+        name for name, pipe in nlp.components if not isinstance(pipe, OpinionPipe)
+    ]
+    config["initialize"].update(
+        vectors=source if nlp.vocab.vectors.size else None,
+        before_init={"@callbacks": "spacy.copy_from_base_model.v1", "tokenizer": source},
+        after_init={"@callbacks": "spacy-absa.AdoptLabels.v1", "keep_old": base != READY},
+    )
+    return load_config_from_str(config.to_str(interpolate=False), overrides)
 
 
 def count_steps(preset: str, steps_an_epoch: int, epochs: int) -> int:

@@ -19,13 +19,16 @@ from thinc.api import Config, ConfigValidationError
 from ..errors import UsageError
 from ..formats import read_labelled
 from ..formats.locate import blank_pipeline
+from ..formats.record import Row
 from ..loading import load_pipeline, use_gpu
-from .audit import describe_rows, label_names, unknown_labels
+from .audit import findings, label_names, unknown_labels
 from .corpus import labelled_only, make_examples
-from .presets import count_steps, load_preset
+from .presets import count_steps, load_base, load_preset
 from .split import split_by_review
 
 _EVALUATIONS = 5
+# With fewer dev texts, the best evaluation is mostly the luckiest: the last is a safer choice.
+_FEWEST_TO_CHOOSE_ON = 50
 
 
 @dataclass
@@ -40,6 +43,7 @@ class Job:
     epochs: int = 0
     gpu_id: int = -1
     overrides: dict[str, Any] = field(default_factory=dict)
+    base: str | None = None
 
 
 def train(job: Job, say: Callable[[str], None]) -> Path:
@@ -52,7 +56,11 @@ def train(job: Job, say: Callable[[str], None]) -> Path:
             raise UsageError(f"{path} lies in {best}, which training replaces. Move it first.")
     use_gpu(job.gpu_id)
     try:
-        nlp = init_nlp(_configure(job, say), use_gpu=job.gpu_id)
+        config = _load_config(job)
+        train_rows, dev_rows = _check_data(job, config, say)
+        _size_run(job, config, train_rows)
+        say(f"Training for {config['training']['max_steps']:,} steps.")
+        nlp = init_nlp(config, use_gpu=job.gpu_id)
     except (ConfigValidationError, RegistryError) as error:
         raise UsageError(f"The config is not valid: {str(error).strip()}") from error
     job.output.mkdir(parents=True, exist_ok=True)
@@ -71,6 +79,9 @@ def train(job: Job, say: Callable[[str], None]) -> Path:
                 )
                 say(f"The best model so far is in {kept}.")
             raise
+        if len(dev_rows) < _FEWEST_TO_CHOOSE_ON:
+            say(f"{len(dev_rows)} dev texts are too few to choose a step: the last one is kept.")
+            trained = trained.with_name(loop.DIR_MODEL_LAST)
         return _move(trained, best)
 
 
@@ -80,45 +91,58 @@ def _move(trained: Path, destination: Path) -> Path:
     return trained.rename(destination)
 
 
-def _configure(job: Job, say: Callable[[str], None]) -> Config:
+def _load_config(job: Job) -> Config:
     paths = {"paths.train": str(job.train), "paths.dev": job.dev and str(job.dev)}
+    if job.base:
+        return load_base(job.base, paths | job.overrides)
     config = load_preset(job.preset, paths | job.overrides)
     if job.encoder:
         config["paths"]["encoder" if "encoder" in config["paths"] else "vectors"] = job.encoder
-    settings = config.interpolate()
-    vectors = settings["initialize"].get("vectors")
+    vectors = config.interpolate()["initialize"].get("vectors")
     if vectors and not (is_package(vectors) or Path(vectors).is_dir()):
         raise UsageError(
             f"Cannot find the word vectors {vectors!r}. Install that spaCy pipeline, or name "
             "another package or folder with --encoder."
         )
-    blank = blank_pipeline(settings["nlp"]["lang"])
-    parts = []
-    for path in filter(None, (job.train, job.dev)):
-        rows = read_labelled(path, settings["corpora"]["train"].get("format"))
-        parts.append(labelled_only(path, rows))
-        for line in describe_rows(path, rows, blank):
-            say(line)
-    train_rows, dev_rows = parts if job.dev else split_by_review(parts[0])
-    if not job.dev:
-        say(
-            f"No --dev given: split by review into {len(train_rows):,} train "
-            f"and {len(dev_rows):,} dev texts."
-        )
+    return config
+
+
+def _check_data(
+    job: Job, config: Config, say: Callable[[str], None]
+) -> tuple[list[Row], list[Row]]:
+    """The train and the dev rows, after saying what `check` would."""
+    reader = config.interpolate()["corpora"]["train"]
+    span_labels = {key: reader.get(key) for key in ("target_label", "opinion_label")}
+    files = [
+        (path, read_labelled(path, reader.get("format"), **span_labels))
+        for path in filter(None, (job.train, job.dev))
+    ]
+    parts = [labelled_only(path, rows) for path, rows in files]
+    for line in findings(files, blank_pipeline(config["nlp"]["lang"])):
+        say(line)
+    if job.dev:
+        return parts[0], parts[1]
+    train_rows, dev_rows = split_by_review(parts[0])
+    say(
+        f"No --dev given: split by review into {len(train_rows):,} train "
+        f"and {len(dev_rows):,} dev texts."
+    )
     if unknown := unknown_labels(dev_rows, *label_names(train_rows)):
         say(f"Labels in dev but not in train, which count as missed: {', '.join(unknown)}")
-    batcher = registry.resolve({"batcher": settings["training"]["batcher"]})["batcher"]
-    steps_an_epoch = sum(1 for _ in batcher(make_examples(blank, job.train, train_rows)))
+    return train_rows, dev_rows
+
+
+def _size_run(job: Job, config: Config, rows: list[Row]) -> None:
+    batcher = registry.resolve({"it": config.interpolate()["training"]["batcher"]})["it"]
+    examples = make_examples(blank_pipeline(config["nlp"]["lang"]), job.train, rows)
     steps = job.overrides.get("training.max_steps") or count_steps(
-        job.preset, steps_an_epoch, job.epochs
+        job.preset, sum(1 for _ in batcher(examples)), job.epochs
     )
     interval = job.overrides.get("training.eval_frequency") or math.ceil(steps / _EVALUATIONS)
     # The last step, where the learning rate reaches zero, has to be an evaluation.
     config["training"].update(
         max_steps=math.ceil(steps / interval) * interval, eval_frequency=interval
     )
-    say(f"Training for {config['training']['max_steps']:,} steps.")
-    return config
 
 
 class _Log(io.StringIO):

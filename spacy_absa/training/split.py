@@ -6,6 +6,8 @@ from ..errors import UsageError
 from ..formats.record import Row
 
 _DEV_SHARE = 0.1
+# More would tell no more, and cost time at every evaluation.
+_MOST_DEV_REVIEWS = 1000
 
 
 def split_by_review(rows: list[Row]) -> tuple[list[Row], list[Row]]:
@@ -16,7 +18,8 @@ def split_by_review(rows: list[Row]) -> tuple[list[Row], list[Row]]:
         raise UsageError(
             "One review cannot be split into train and dev. Add more, or give dev data."
         )
-    held_out = set(random.Random(0).sample(distinct, max(round(len(distinct) * _DEV_SHARE), 1)))
+    count = min(max(round(len(distinct) * _DEV_SHARE), 1), _MOST_DEV_REVIEWS)
+    held_out = set(random.Random(0).sample(distinct, count))
     train = [row for row, review in zip(rows, reviews, strict=True) if review not in held_out]
     dev = [row for row, review in zip(rows, reviews, strict=True) if review in held_out]
     return train, dev

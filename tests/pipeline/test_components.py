@@ -79,9 +79,10 @@ def test_a_tagger_without_the_detector_that_it_shares_with_says_so(tiny_model):
 
 
 @pytest.mark.parametrize("name", ["tasd_detector", "towe_tagger"])
-def test_a_component_without_weights_says_so(name):
-    nlp = spacy.blank("en")
-    nlp.add_pipe(name)
+@pytest.mark.parametrize(("lang", "config"), [("de", {}), ("en", {"model": {"width": 20}})])
+def test_a_component_without_weights_says_so(name, lang, config):
+    nlp = spacy.blank(lang)
+    nlp.add_pipe(name, config=config)
     doc = nlp.make_doc("Nice view")
     doc._.opinions = [Opinion(doc[1:2])]
     with pytest.raises(UsageError, match=f"{name} has no weights"):

@@ -1,0 +1,60 @@
+"""Writes the ready model's training data: `python -m ready_model.data`."""
+
+import random
+import re
+from collections.abc import Iterable
+
+from benchmarks.datasets import DATASETS, ROOT, load_parts
+from spacy_absa.cli.messages import say
+from spacy_absa.formats import read_labelled, write_records
+from spacy_absa.formats.record import Record
+from spacy_absa.training.split import split_by_review
+
+from .open_sets import OPEN_SETS, read_sentences
+
+DOWNLOADS = ROOT / "assets/downloads"
+FOLDER = ROOT / "assets/ready"
+
+_OPEN_DEV_SENTENCES = 700
+_OWN_REPEATS = 4
+_OPEN_SENTENCES_REVISITED = 5000
+
+
+def wording(text: str) -> str:
+    """The same for two copies of a sentence, however they were cased and tokenised."""
+    return re.sub(r"[\W_]", "", text.lower())
+
+
+def test_wordings() -> set[str]:
+    names = [name for name in DATASETS if name not in OPEN_SETS]
+    records = [row.record for name in names for row in load_parts(name, DOWNLOADS)["test"]]
+    return {wording(record["text"]) for record in records} - {""}
+
+
+def write_data() -> None:
+    held_back = test_wordings()
+
+    def unseen(records: Iterable[Record]) -> list[Record]:
+        return [record for record in records if wording(record["text"]) not in held_back]
+
+    def open_part(part: str) -> list[Record]:
+        return unseen(r for name in OPEN_SETS for r in read_sentences(name, part, DOWNLOADS))
+
+    files = sorted((ROOT / "corpus").rglob("*.jsonl"))
+    own = [split_by_review(read_labelled(path)) for path in files]
+    own_train = unseen(row.record for train, _ in own for row in train)
+    own_dev = unseen(row.record for _, dev in own for row in dev)
+    open_train, draw = open_part("train"), random.Random(0)
+    starter = unseen(row.record for row in own[files.index(ROOT / "corpus/starter.jsonl")][0])
+    parts = {
+        "broad": open_train + starter,
+        "guided": own_train * _OWN_REPEATS + draw.sample(open_train, _OPEN_SENTENCES_REVISITED),
+        "dev": own_dev + draw.sample(open_part("dev"), _OPEN_DEV_SENTENCES),
+    }
+    for name, records in parts.items():
+        write_records(records, FOLDER / f"{name}.jsonl")
+        say(f"{name}: {len(records):,} sentences")
+
+
+if __name__ == "__main__":
+    write_data()

@@ -1,0 +1,41 @@
+"""The ready model's weights, for components that were added bare."""
+
+from typing import Any
+
+import spacy
+from thinc.api import Model
+
+from .. import ready
+from ..models.piece_encoder import EncoderShim
+from ..models.shim import module_shims, shim_of
+
+
+def is_built_like(model: Model[Any, Any], config: dict[str, Any]) -> bool:
+    return _blueprint(model) == _blueprint(spacy.registry.resolve({"model": config})["model"])
+
+
+def _blueprint(model: Model[Any, Any]) -> list[Any]:
+    encoders = [shim.name for shim in module_shims(model) if isinstance(shim, EncoderShim)]
+    return [*encoders, *((node.name, node.attrs.get("settings")) for node in model.walk())]
+
+
+def copy_ready_weights(name: str, model: Model[Any, Any]) -> dict[str, Any]:
+    """Fill the model from the ready component of this name, and return what that one learned.
+
+    A bare tagger has an encoder of its own, which gets the ready detector's weights.
+    """
+    components: dict[str, Any] = dict(ready.load().components)
+    (encoder,) = (
+        shim
+        for shim in module_shims(components["tasd_detector"].model)
+        if isinstance(shim, EncoderShim)
+    )
+    for shim in module_shims(model):
+        heads = shim_of(components[name].model.get_ref("heads"))
+        source = encoder if isinstance(shim, EncoderShim) else heads
+        shim.set_module(source.cfg, source.module)
+    for node in model.walk():
+        if node.name in ("sentence_transformer", "piece_encoder"):
+            node.set_dim("nO", encoder.module.width)
+    learned: dict[str, Any] = components[name].cfg
+    return learned

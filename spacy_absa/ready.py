@@ -1,0 +1,15 @@
+"""The English pipeline that ships in the package."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+
+READY_PATH = Path(__file__).parent / "en_ready"
+
+
+def load(*, disable: Iterable[str] = (), config: dict[str, Any] | None = None) -> Language:
+    """The ready English model. It needs no network. The arguments are those of `spacy.load`."""
+    return spacy.load(READY_PATH, disable=disable, config=config or {})
