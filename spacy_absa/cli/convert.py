@@ -64,8 +64,6 @@ def _check_output(source: Path, output: Path, to: str | None) -> bool:
     """Refuse an output that cannot be written, and tell whether it is for Label Studio."""
     refuse_to_overwrite(output, source)
     if (to or "").lower().replace("_", "-") != _LABEL_STUDIO:
-        if to is None and output.suffix.lower() == ".json":
-            raise UsageError(f"{output}: add --to {_LABEL_STUDIO} for tasks, or name it .jsonl.")
         output_format(output, to)
         return False
     if output.suffix.lower() != ".json":

@@ -1,14 +1,13 @@
 """doccano's JSONL export of a sequence labelling project, with or without relations."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from . import jsonl
-from .drawn import Drawing, Mark, Relation, trimmed_span, utf16_to_characters
+from .drawn import Drawing, Mark, Relation, trimmed_span, utf16_to_characters, whole_characters
 from .drawn_opinions import to_rows
-from .files import read_lines
+from .files import parse_lines, read_lines
+from .jsonl import load_object, parse_text
 from .record import Row
 
 _SPAN_KEYS = ("entities", "label", "labels")
@@ -18,7 +17,7 @@ def read(
     path: Path, target_label: str | None = None, opinion_label: str | None = None
 ) -> Iterator[Row]:
     drawings = []
-    for row in jsonl.read_texts(path, None, None):
+    for row in parse_lines(path, lambda line: parse_text(load_object(line), "text", None)):
         try:
             drawings.append(Drawing(row) if row.problem else _drawing(row))
         except ValueError as error:
@@ -31,10 +30,10 @@ def is_export(path: Path) -> bool:
     """Whether a file of JSON Lines shows doccano's spans before it shows opinions."""
     for _, line in read_lines(path):
         try:
-            fields = json.loads(line)
-        except (ValueError, RecursionError):
+            fields = load_object(line)
+        except ValueError:
             continue
-        if isinstance(fields, dict) and ("opinions" in fields or _has_spans(fields)):
+        if "opinions" in fields or _has_spans(fields):
             return "opinions" not in fields
     return False
 
@@ -57,7 +56,7 @@ def _has_spans(fields: dict[str, Any]) -> bool:
 
 
 def _drawing(row: Row) -> Drawing:
-    text = row.record["text"]
+    text = whole_characters(row.record["text"])
     meta = row.record.pop("meta", {})
     keys = [key for key in _SPAN_KEYS if isinstance(meta.get(key), list)]
     if not keys:

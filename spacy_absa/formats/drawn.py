@@ -1,5 +1,6 @@
 """What annotation tools export: spans drawn on a text, and relations between them."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -39,6 +40,13 @@ class Drawing:
     marks: list[Mark] = field(default_factory=list)
     relations: list[Relation] = field(default_factory=list)
     finished: bool = False
+
+
+def whole_characters(text: str) -> str:
+    """JavaScript can cut an emoji in two, and no tokenizer takes the half."""
+    if half := re.search("[\ud800-\udfff]", text):
+        raise ValueError(f"the text holds half of a surrogate pair at offset {half.start()}")
+    return text
 
 
 def trimmed_span(text: str, start: Any, end: Any) -> PlacedText:

@@ -1,6 +1,5 @@
 """Label Studio's JSON export."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -9,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError
-from .drawn import Drawing, Mark, Relation, trimmed_span, utf16_to_characters
+from . import json_array
+from .drawn import Drawing, Mark, Relation, trimmed_span, utf16_to_characters, whole_characters
 from .drawn_opinions import to_rows
-from .files import read_lines
 from .record import Note, PlacedText, Record, Row
 
 CANCELLED = "tasks that were skipped (not labelled)"
@@ -32,7 +31,9 @@ def read(
     text_key = _text_key(tasks)
     drawings = []
     for number, task in enumerate(tasks, start=1):
-        row = Row(f"task {task.get('id', number)}", {"text": ""})
+        row = Row(
+            f"task {task.get('id', number) if isinstance(task, dict) else number}", {"text": ""}
+        )
         try:
             row.record = _record(task, text_key)
             drawings.append(_drawing(row, task))
@@ -42,27 +43,34 @@ def read(
     return to_rows(path, drawings, target_label, opinion_label)
 
 
-def _load(path: Path) -> list[_Object]:
-    try:
-        tasks = json.loads("\n".join(line for _, line in read_lines(path)))
-    except json.JSONDecodeError as error:
-        raise UsageError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).") from None
-    except RecursionError:
-        raise UsageError(f"{path}: the JSON is nested too deeply.") from None
-    tasks = [tasks] if isinstance(tasks, dict) else tasks
-    if not (isinstance(tasks, list) and all(isinstance(task, dict) for task in tasks)):
-        raise UsageError(f"{path}: a Label Studio export is a list of tasks.")
-    if tasks and not any(isinstance(task.get("data"), dict) for task in tasks):
-        if any(task.keys() & {"annotation_id", "annotator"} for task in tasks):
-            raise UsageError(
-                f"{path} is Label Studio's JSON-MIN export, which has no relations. "
-                "Export the project as JSON."
-            )
+def is_export(path: Path) -> bool:
+    """Whether a JSON array shows Label Studio's keys before it shows opinions."""
+    for _, item in json_array.items(path):
+        if _is_task(item) or _is_flattened(item):
+            return True
+        if isinstance(item, dict) and "opinions" in item:
+            break
+    return False
+
+
+def _is_task(item: Any) -> bool:
+    return isinstance(item, dict) and isinstance(item.get("data"), dict) and "text" not in item
+
+
+def _is_flattened(item: Any) -> bool:
+    return isinstance(item, dict) and {"annotation_id", "annotator"} <= item.keys()
+
+
+def _load(path: Path) -> list[Any]:
+    tasks = [task for _, task in json_array.items(path)]
+    if any(map(_is_task, tasks)):
+        return tasks
+    if any(map(_is_flattened, tasks)):
         raise UsageError(
-            f"{path}: its objects have no 'data', so it is not Label Studio's JSON export "
-            "(JSON-MIN has no relations). The opinions format has one object a line, and no list."
+            f"{path} is Label Studio's JSON-MIN export, which has no relations. "
+            "Export the project as JSON."
         )
-    return tasks
+    raise UsageError(f"{path} is not Label Studio's JSON export, a list of tasks with 'data'.")
 
 
 def _text_key(tasks: list[_Object]) -> str:
@@ -81,7 +89,9 @@ def _text_key(tasks: list[_Object]) -> str:
     return max(named, key=lambda key: (fits[key], key.lower() == "text"), default="text")
 
 
-def _data(task: _Object) -> _Object:
+def _data(task: Any) -> _Object:
+    if not isinstance(task, dict):
+        raise ValueError("the task is not an object")
     if not isinstance(task.get("data"), dict):
         raise ValueError("there is no 'data' object")
     return dict(task["data"])
@@ -100,7 +110,7 @@ def _record(task: _Object, text_key: str) -> Record:
         raise ValueError(f"its data has no text under {text_key!r} (it has: {', '.join(data)})")
     record_id = data.pop("id", task.get("id"))
     record: Record = {} if record_id is None else {"id": record_id}
-    record["text"] = data.pop(text_key)
+    record["text"] = whole_characters(data.pop(text_key))
     meta = data.pop("meta") if isinstance(data.get("meta"), dict) else {}
     if meta or data:
         record["meta"] = data | meta

@@ -1,18 +1,45 @@
 """Reading labelled data in any format."""
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ..errors import UsageError
-from . import acos, asqp, aste, docbin, doccano, jsonl, label_studio, pyabsa, semeval, towe
-from .files import named_format, read_lines
+from . import (
+    acos,
+    asqp,
+    aste,
+    docbin,
+    doccano,
+    json_array,
+    jsonl,
+    label_studio,
+    pyabsa,
+    semeval,
+    sheet,
+    towe,
+)
+from .files import any_encoding, extension, named_format, read_lines
 from .record import Row
 from .spelling import respell
+from .table import TABLE_EXTENSIONS
+
+
+def _read_array(path: Path) -> Iterator[Row]:
+    """The opinions format as one JSON array."""
+    for place, item in json_array.items(path):
+        try:
+            yield Row(place, jsonl._parse_labelled(json.dumps(item)))
+        except ValueError as error:
+            yield Row(place, {"text": ""}, str(error))
+
 
 _EXPORT_READERS = {"doccano": doccano.read, "label-studio": label_studio.read}
 READERS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "jsonl": lambda path: map(doccano.refuse_spans, jsonl.read(path)),
+    "json": _read_array,
+    "sheet": sheet.read,
     "spacy": docbin.read,
     **_EXPORT_READERS,
     "pyabsa": pyabsa.read,
@@ -26,9 +53,9 @@ READERS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "acos": acos.read,
 }
 
-_BY_FIRST_LINE = {
-    "jsonl": r"^\s*\{",
-    "label-studio": r"^\s*\[\s*(\{\s*(\"|$)|\]?\s*$)",
+_BY_LINE = {
+    "jsonl": r"^\s*\{\s*(\"|$)",
+    "json": r"^\s*\[\s*(\{\s*(\"|$)|\]?\s*$)",
     "pyabsa": re.escape(pyabsa.MARKER),
     "towe": r"^s_id\t|\\[BIO]\t",
     "acos": r"\t-?\d+,-?\d+ ",
@@ -69,22 +96,35 @@ def read_labelled(
         read_rows(path, format_name, target_label=target_label, opinion_label=opinion_label)
     )
     if bad := [row for row in rows if row.problem]:
-        others = f" {len(bad) - 1} more cannot be read either." if len(bad) > 1 else ""
+        more = f" {len(bad) - 1:,} more cannot be read either: spacy-absa check names them."
+        others = more if len(bad) > 1 else ""
         raise UsageError(f"{path}, {bad[0].place}: {bad[0].problem}.{others}")
     return rows
 
 
 def _detect(path: Path) -> str:
-    if path.suffix.lower() == ".zip":
+    if extension(path) == ".zip":
         raise UsageError(f"{path} is an archive. Unpack it, and name the file inside.")
+    if extension(path) in TABLE_EXTENSIONS:
+        return _tab_separated(path) if extension(path) == ".tsv" else "sheet"
     name = named_format(path) or _by_content(path)
     # A pipe can be read only once.
-    return "doccano" if name == "jsonl" and path.is_file() and doccano.is_export(path) else name
+    if name == "jsonl" and path.is_file() and doccano.is_export(path):
+        return "doccano"
+    return "label-studio" if name == "json" and label_studio.is_export(path) else name
+
+
+def _tab_separated(path: Path) -> str:
+    """TOWE and ACOS share their extension with sheets, which need not be in UTF-8."""
+    first = next((line for _, line in read_lines(path, any_encoding(path)) if line.strip()), "")
+    return next((name for name in ("towe", "acos") if re.search(_BY_LINE[name], first)), "sheet")
 
 
 def _by_content(path: Path) -> str:
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise UsageError(f"{path} can be read only once. Name its format with --from.")
     for _, line in read_lines(path):
-        for name, pattern in _BY_FIRST_LINE.items():
+        for name, pattern in _BY_LINE.items():
             if re.search(pattern, line):
                 return name
     raise UsageError(f"{path}: cannot tell its format. Name it with --from: {', '.join(READERS)}.")

@@ -3,16 +3,23 @@
 import math
 
 from .record import Record
+from .spelling import folded
 
 
 def pick_least_certain(records: list[Record], count: int) -> list[Record]:
-    """The texts whose weakest opinion has the lowest score. Those without a score come last."""
+    """The texts whose weakest opinion has the lowest score. Those without a score come last.
+
+    A repeated text is taken once.
+    """
 
     def certainty(record: Record) -> float:
         score = lowest_score(record)
         return math.inf if score is None else score
 
-    return sorted(records, key=certainty)[:count]
+    by_text: dict[str, Record] = {}
+    for record in sorted(records, key=certainty):
+        by_text.setdefault(folded(record["text"]), record)
+    return list(by_text.values())[:count]
 
 
 def lowest_score(record: Record) -> float | None:

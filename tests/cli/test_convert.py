@@ -1,0 +1,104 @@
+import json
+
+import pytest
+
+from tests.formats.exports import at, doccano_line
+from tests.samples import SAMPLES, label, parse_jsonl, write_jsonl
+
+
+@pytest.mark.parametrize("extension", ["json", "jsonl.gz", "csv", "tsv", "xlsx", "spacy"])
+def test_what_is_written_reads_back(run, tmp_path, extension):
+    records = [*SAMPLES, {"text": "Not yet."}]
+    run("convert", write_jsonl(tmp_path / "a.jsonl", records), tmp_path / f"b.{extension}")
+    assert parse_jsonl(run("convert", tmp_path / f"b.{extension}", "-").stdout) == records
+
+
+@pytest.mark.parametrize(
+    ("name", "separator", "encoding"),
+    [("a.csv", ",", "utf-8"), ("a.CSV", ";", "cp1252"), ("a.tsv", "\t", "utf-16")],
+)
+def test_a_sheet_without_offsets(run, tmp_path, name, separator, encoding):
+    text = "The crème brûlée was tasty but pricey"
+    rows = [
+        ["Text", "Target", "Aspect", "Polarity", "Opinion words"],
+        [text, "crème brûlée", "food", "POS", "tasty"],
+        [text, "NULL", "price", "Negative", "pricey"],
+        ["Not yet", "", "", "", ""],
+    ]
+    (tmp_path / name).write_text("".join(separator.join(row) + "\n" for row in rows), encoding)
+    opinions = [
+        label("crème brûlée", "food", "positive", "tasty"),
+        label(None, "price", "negative", "pricey"),
+    ]
+    assert parse_jsonl(run("convert", tmp_path / name, "-").stdout) == [
+        {"text": text, "opinions": opinions},
+        {"text": "Not yet"},
+    ]
+
+
+def test_setfit_columns(run, tmp_path):
+    (tmp_path / "a.csv").write_text("text,span,label,ordinal\nHot tea or old tea,tea,negative,1\n")
+    (record,) = parse_jsonl(run("convert", tmp_path / "a.csv", "-").stdout)
+    assert record["opinions"] == [{"target": at(record["text"], "tea", 5), "polarity": "negative"}]
+
+
+def test_span_labels_are_named_by_options(run, fail, tmp_path):
+    line = doccano_line("Hot tea", [("tea", "X"), ("Hot", "Y")], [(0, 1, "NEG")])
+    source = write_jsonl(tmp_path / "a.jsonl", [line])
+    fail("convert", source, "-", saying="--target-label")
+    options = ["--from", "doccano", "--target-label", "X", "--opinion-label", "Y"]
+    (record,) = parse_jsonl(run("convert", "-", "-", *options, stdin=source.read_text()).stdout)
+    assert record["opinions"][0]["opinion_words"] == [at("Hot tea", "Hot")]
+
+
+def test_an_unreadable_row_leaves_no_output(fail, tmp_path):
+    source = write_jsonl(tmp_path / "a.jsonl", [*SAMPLES, {"text": 1}, {"text": 2}])
+    result = fail("convert", source, tmp_path / "b.jsonl", saying="a.jsonl, line 6: 'text' must")
+    assert "1 more cannot be read either: spacy-absa check" in result.stderr
+    assert list(tmp_path.iterdir()) == [source]
+
+
+def test_the_least_certain_texts_become_tasks(run, tmp_path):
+    def scored(text, aspect, *scores):
+        labels = [label(None, aspect, "positive") | {"score": score} for score in scores]
+        return {"text": text, "opinions": labels}
+
+    records = [
+        scored("Sure", "rare", 0.9),
+        scored("Nothing", "food"),
+        scored("Unsure", "food", 0.6),
+        scored("", "food", 0.1),
+        scored("Mixed", "food", 0.99, 0.4),
+        scored("mixed ", "food", 0.5),
+    ]
+    source, output = write_jsonl(tmp_path / "a.jsonl", records), tmp_path / "tasks.json"
+    run("convert", source, output, "--to", "label-studio", "--least-certain", 2)
+    tasks = json.loads(output.read_text())
+    assert [(task["data"]["text"], task["predictions"][0]["score"]) for task in tasks] == [
+        ("Mixed", 0.4),
+        ("Unsure", 0.6),
+    ]
+    assert '<Choice value="rare"' in (tmp_path / "tasks.config.xml").read_text()
+
+
+def test_predictions_are_not_labels_until_they_are_submitted(run, samples_file, tmp_path):
+    run("convert", samples_file, tmp_path / "tasks.json", "--to", "label-studio")
+    result = run("convert", tmp_path / "tasks.json", "-")
+    assert parse_jsonl(result.stdout) == [{"text": record["text"]} for record in SAMPLES]
+    assert "5 tasks with predictions that nobody has submitted" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["samples.jsonl"], "also the input"),
+        (["b.jsonl", "--least-certain", 3], "has no scores"),
+        (["b.csv", "--to", "label-studio"], "ends in .json"),
+        (["b.jsonl", "--from", "brat"], "Unknown format 'brat'"),
+        (["b.jsonl", "--from", "label-studio"], "samples.jsonl"),
+        (["b.jsonl", "--from", "json"], "samples.jsonl"),
+    ],
+)
+def test_mistaken_arguments(fail, samples_file, tmp_path, arguments, message):
+    fail("convert", samples_file, tmp_path / arguments[0], *arguments[1:], saying=message)
+    assert list(tmp_path.iterdir()) == [samples_file]
