@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from markupsafe import Markup
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..opinion import Opinion, get_opinions
 from .marking import Mark, mark_spans
@@ -35,7 +35,8 @@ class Html(str):
 def render(docs: Doc | Iterable[Doc]) -> Html:
     """The text of each Doc with its targets and opinion words marked, and its opinions listed."""
     drawings = [_STYLES]
-    for doc in [docs] if isinstance(docs, Doc) else docs:
+    several = isinstance(docs, Iterable) and not isinstance(docs, Doc | Span | str)
+    for doc in docs if several else [docs]:
         if not isinstance(doc, Doc):
             raise TypeError(f"render takes a Doc, such as nlp(text), not {type(doc).__name__}.")
         drawings.append(_draw(doc))

@@ -11,10 +11,11 @@ from .marking import Mark, mark_spans
 from .survey import Mention
 
 # Past this many quotes in all, each figure keeps a sample, so that the page stays quick to open.
-_MOST_QUOTES = 30_000
+_MOST_QUOTES = 50_000
 _SAMPLE_SIZES = (200, 100, 50, 20, 10, 5)
 _CONTEXT = 120
 _LONGEST_QUOTE = 700
+_LONGEST_WORD = 20
 _LONGEST_VALUE = 80
 
 
@@ -32,6 +33,11 @@ def quote_html(mention: Mention) -> Markup:
         start = max(first, left - _CONTEXT, marks[0].start - _LONGEST_QUOTE // 2)
         end = min(last, right + _CONTEXT)
     end = min(end, start + _LONGEST_QUOTE)
+    # Cut between words, where there is a space near by.
+    if start > first:
+        start = text.find(" ", start, min(start + _LONGEST_WORD, marks[0].start)) + 1 or start
+    if end < last:
+        end = max(text.rfind(" ", end - _LONGEST_WORD, end + 1), 0) or end
     shifted = [Mark(mark.start - start, mark.end - start, mark.kind) for mark in marks]
     return "…" * (start > first) + mark_spans(text[start:end], shifted) + "…" * (end < last)
 

@@ -13,12 +13,13 @@ from .spelling import merge_spellings
 from .survey import Mention, Survey
 
 _MOST_LINES = 200
-_MOST_TOPICS = 6
+_MOST_TOPICS = 8
 _MOST_POLARITIES = 6
 _TOP = 5
+_TOP_OF_A_GROUP = 3
 _WORDS = 4
 _SPELLINGS = 12
-_EXAMPLE_LENGTH = 60
+_EXAMPLE_LENGTHS = range(25, 110)
 _SIGNS = ("negative", "positive")
 
 _Key = Callable[[Mention], str | None]
@@ -26,12 +27,11 @@ _Key = Callable[[Mention], str | None]
 
 @dataclass
 class Line:
-    """A named figure. `parts` are its commonest topic for each polarity of the top lists."""
+    """A named figure. `words` are those used about it or, for a group, its commonest topics."""
 
     name: str
     figure: Figure
     words: list[Word] = field(default_factory=list)
-    parts: dict[str | None, "Line"] = field(default_factory=dict)
     by_topic: list[Figure] = field(default_factory=list)
 
 
@@ -66,38 +66,74 @@ class Top(NamedTuple):
 
     @property
     def example(self) -> Mention:
-        """A quote with the commonest word, in a sentence that is neither bare nor rambling."""
+        """The surest quote with the commonest word, in a sentence neither bare nor rambling."""
         typical = self.words[0].figure if self.words else self.share
 
-        def oddness(mention: Mention) -> int:
+        def fitness(mention: Mention) -> tuple[bool, float, int]:
             start, end = mention.sentence_at or (0, len(mention.review.text))
-            return abs(end - start - _EXAMPLE_LENGTH)
+            return end - start in _EXAMPLE_LENGTHS, mention.score, start - end
 
-        return min(typical.mentions, key=oddness)
+        return max(typical.mentions, key=fitness)
+
+
+class Change(NamedTuple):
+    """A topic before the period `turn`, and from then on."""
+
+    name: str
+    turn: str
+    before: Figure
+    after: Figure
+
+    @property
+    def size(self) -> float:
+        """The gap between the ranges that chance allows. It is negative where they overlap."""
+        before, after = self.before.net_range, self.after.net_range
+        return max(before[0] - after[1], after[0] - before[1])
 
 
 class Summary:
     def __init__(self, survey: Survey) -> None:
-        self.survey = survey
-        # In a fixed random order, the first quotes of any figure are a fair sample of it.
-        mentions = random.Random(0).sample(survey.mentions, len(survey.mentions))
+        self._survey = survey
+        mentions = _shuffled(survey.mentions)
         self.everything = Figure("All opinions", mentions)
         self.signed = any(self.everything.polarities[sign] for sign in _SIGNS)
         self.polarities = self._choose_polarities()
         self._leading = _SIGNS if self.signed else tuple(self.polarities[:4]) or (None,)
         self._names = merge_spellings(Counter(m.target for m in mentions if m.target))
-        self.aspects = self._with_words(self._table(lambda mention: mention.aspect))
+        self.aspects = self._with_words(self._table(_aspect))
         self.targets = self._with_words(self._table(self._target))
         for line in self.targets.lines:
             line.figure.detail = _spellings(line.figure)
         self.implicit = Figure("Opinions that name no target", [m for m in mentions if m.implicit])
+        # Implicit opinions stay out of the top lists, which their vaguest aspect would always lead.
+        self._topic: _Key = self._target if self._names else _aspect
         self.tops = {polarity: self._top(polarity) for polarity in self._leading}
-        many_aspects = len(self.aspects.lines) > 1
-        self._column: _Key = (lambda mention: mention.aspect) if many_aspects else self._target
+        self._column: _Key = _aspect if len(self.aspects.lines) > 1 else self._topic
         self.topics = list(self.everything.split(self._column))[:_MOST_TOPICS] * self.signed
         self.groups = self._compare(survey.by) if survey.by else None
         self.dates = [review.day for review in survey.reviews if review.day]
         self.period, self.trend = self._follow() if self.dates else (None, None)
+
+    def largest_change(self) -> Change | None:
+        """The topic whose net sentiment has moved most, if by more than chance."""
+        lines = self.trend.lines if self.trend else []
+        if len(lines) < 2:
+            return None
+        half = len(lines) // 2
+        earlier, later, turn = lines[:half], lines[half:], lines[half].name
+
+        def pool(index: int, part: list[Line], when: str) -> Figure:
+            mentions = [mention for line in part for mention in line.by_topic[index].mentions]
+            return Figure(f"{self.topics[index]}, {when} {turn}", _shuffled(mentions))
+
+        changes = [
+            Change(name, turn, pool(index, earlier, "before"), pool(index, later, "from"))
+            for index, name in enumerate(self.topics)
+        ]
+        clear = [
+            each for each in changes if each.size > 0 and not (each.before.few or each.after.few)
+        ]
+        return max(clear, key=lambda change: change.size, default=None)
 
     def _choose_polarities(self) -> list[str]:
         counts = self.everything.polarities
@@ -107,12 +143,6 @@ class Summary:
 
     def _target(self, mention: Mention) -> str | None:
         return self._names[mention.target] if mention.target else None
-
-    def _topic(self, mention: Mention) -> str | None:
-        """The target or, for want of one, the aspect."""
-        if mention.implicit and mention.aspect and self._names:
-            return f"{mention.aspect} (implied)"
-        return self._target(mention) or mention.aspect
 
     def _table(self, key: _Key, prefix: str = "") -> Table:
         parts = list(self.everything.split(key).items())
@@ -144,7 +174,7 @@ class Summary:
         return dict(sorted(figures.items(), key=lambda item: -item[1].reviews)[:most])
 
     def _compare(self, column: str) -> Table:
-        label_of, order = group_values(review.group for review in self.survey.reviews)
+        label_of, order = group_values(review.group for review in self._survey.reviews)
         table = self._table(lambda mention: label_of[mention.review.group], f"{column}: ")
         if order:
             place = {label: index for index, label in enumerate(order)}
@@ -152,9 +182,11 @@ class Summary:
             table.ordered = True
         for line in table.lines:
             line.by_topic = self._by_topic(line.figure)
-            for polarity in self._leading:
-                for name, figure in self._leaders(line.figure, polarity, 1).items():
-                    line.parts[polarity] = Line(name, figure)
+            line.words = [
+                Word(name, polarity, figure)
+                for polarity in self._leading
+                for name, figure in self._leaders(line.figure, polarity, _TOP_OF_A_GROUP).items()
+            ]
         return table
 
     def _follow(self) -> tuple[str, Table]:
@@ -167,6 +199,15 @@ class Summary:
     def _by_topic(self, figure: Figure) -> list[Figure]:
         parts = figure.split(self._column)
         return [Figure(f"{figure.title}, {name}", parts.get(name, [])) for name in self.topics]
+
+
+def _aspect(mention: Mention) -> str | None:
+    return mention.aspect
+
+
+def _shuffled(mentions: list[Mention]) -> list[Mention]:
+    """In a fixed random order, the first quotes of any figure are a fair sample of it."""
+    return random.Random(0).sample(mentions, len(mentions))
 
 
 def _spellings(figure: Figure) -> str:

@@ -39,6 +39,7 @@ class Mention(NamedTuple):
     target_at: Stretch | None
     words_at: tuple[Stretch, ...]
     sentence_at: Stretch | None
+    score: float
 
 
 @dataclass
@@ -117,6 +118,7 @@ def _mention(review: Review, label: Label) -> Mention:
         target_at=(target["start"], target["end"]) if isinstance(target, dict) else None,
         words_at=tuple((span["start"], span["end"]) for span in words if isinstance(span, dict)),
         sentence_at=(sentence["start"], sentence["end"]) if sentence else None,
+        score=label.get("score", 1.0),
     )
 
 
@@ -150,8 +152,12 @@ def _set_dates(
     except UsageError as error:
         raise UsageError(f"{where}: {error}") from None
     survey.first_bad_date = next((places[value] for value in places if value not in days), None)
-    if places and not days:
-        how = f" in the order {order.value}" if order else ", such as 2024-03-25"
-        raise UsageError(f"{where}: {survey.first_bad_date} is not a date{how}, nor is any other.")
     for review in survey.reviews:
         review.day = days.get(review.written_date)
+    readable = Counter(bool(review.day) for review in survey.reviews if review.written_date)
+    if readable[False] > readable[True]:
+        how = f"in the order {order.value}" if order else "such as 2024-03-25"
+        raise UsageError(
+            f"{where}: {survey.first_bad_date} is not a date {how}. "
+            f"Values that are not: {readable[False]:,} of {readable.total():,}."
+        )

@@ -1,0 +1,99 @@
+import re
+import shlex
+
+import pytest
+from typer.testing import CliRunner
+
+from spacy_absa.cli import app
+from tests.report.reviews import CAFE, review
+from tests.samples import label, without, write_jsonl
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_jsonl(tmp_path / "cafe.jsonl", CAFE)
+    return tmp_path
+
+
+def run(line, stdin=None):
+    return CliRunner().invoke(app, shlex.split(line), input=stdin, catch_exceptions=False)
+
+
+def visible_text(path):
+    body = re.search("<main>(.*)</main>", path.read_text("utf-8"), re.S)[1]
+    return " ".join(re.sub("<[^>]+>", "", body).split())
+
+
+def test_the_page_and_the_closing_summary(folder):
+    result = run("report cafe.jsonl -o out.html --by shop --date day")
+    assert result.stderr.splitlines() == [
+        "Wrote out.html: 7 opinions in 9 rows.",
+        "Rows left out as failed: 1. First: line 9: too long.",
+        "Reviews without a date, left out of the trend: 1.",
+    ]
+    text = visible_text(folder / "out.html")
+    assert "7 reviews · 7 opinions · 10 Jan 2024 to 5 Mar 2024" in text
+    assert "57% are negative, 29% are positive and 14% are neutral." in text
+    assert "food 4 1 2 1 +25*" in text
+
+
+def test_standard_input_gives_the_same_figures(folder):
+    run("report cafe.jsonl -o file.html")
+    run("report - -o piped.html", stdin=(folder / "cafe.jsonl").read_bytes())
+    piped = visible_text(folder / "piped.html").replace("Standard input", "cafe.jsonl")
+    assert piped == visible_text(folder / "file.html")
+
+
+@pytest.mark.parametrize(
+    ("records", "shown", "absent"),
+    [
+        (without(CAFE[:7], "aspect"), "Top complaints waiters", "Aspects"),
+        (without(CAFE[:7], "target"), "Top complaints service", "Targets"),
+        (without(CAFE[:7], "polarity"), "Most mentioned pizza 4 mentions", "Net"),
+        (without(CAFE[:7], "opinion_words"), "pizza 4 1 2 1 +25*", "great 2"),
+        (without(CAFE[:7], "target", "aspect"), "57% are negative", "Top"),
+        ([CAFE[6]], "No opinions were found", "Trend"),
+        ([], "No opinions were found", "Trend"),
+        (
+            [
+                review(
+                    "Odd tea.", label("tea", "food", "puzzled", "Odd"), shop="A", day="2024-01-02"
+                )
+            ],
+            "Most often “puzzled” tea",
+            "Net",
+        ),
+    ],
+)
+def test_sections_follow_what_the_model_predicts(folder, records, shown, absent):
+    write_jsonl(folder / "in.jsonl", records)
+    assert run("report in.jsonl -o out.html --by shop --date day").exit_code == 0
+    text = visible_text(folder / "out.html")
+    assert shown in text
+    assert absent not in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("cafe.jsonl -o out.html --by town", "no column 'town'. Its columns are: shop, day."),
+        ("cafe.jsonl -o out.html --date shop", "'North' (line 1) is not a date"),
+        ("cafe.jsonl -o out.html --date-order dmy", "needs --date"),
+        ("cafe.jsonl -o out.pdf", "ends in .html"),
+        ("cafe.jsonl -o cafe.jsonl", "is also the input"),
+        ("missing.jsonl -o out.html", "missing.jsonl"),
+        ("texts.jsonl -o out.html", "Run `spacy-absa analyze`"),
+        ("texts.csv -o out.html", "`spacy-absa analyze`"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_changes_no_file(folder, arguments, message):
+    write_jsonl(folder / "texts.jsonl", [{"text": "Nice."}])
+    (folder / "texts.csv").write_text("id,review\n1,The soup was nice.\n")
+    (folder / "out.html").write_text("earlier")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    result = run(f"report {arguments}")
+    assert result.exit_code == 1
+    assert result.stderr.count("Error: ") == 1
+    assert message in result.stderr
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
