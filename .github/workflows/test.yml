@@ -14,4 +14,6 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: make test
+      # The runner comes with both. Without them their tests would be skipped, not fail.
+      - run: chromium --version && java -version
+      - run: .ci/run
