@@ -63,6 +63,8 @@ def _dialect(head: list[str], names_text: NamesText) -> tuple[str, bool]:
     """The separator, and whether a space follows it."""
     import clevercsv
 
+    # CleverCSV refuses the NULs that fixed-width exports leave.
+    head = [line.replace("\0", "") for line in head]
     # A title that is no row of the table would mislead the detector in a short file.
     words = [Line("", re.split(r"[,;\t|]", line.strip())) for line in head]
     header = named_header(words, names_text)

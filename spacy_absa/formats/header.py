@@ -101,11 +101,12 @@ def _reads_as_header(line: Line) -> bool:
 
 def _without_empty_end(lines: Iterable[Line]) -> Iterator[Line]:
     """Spreadsheets save empty rows below a table. A lone `""` was written on purpose."""
-    empty: list[Line] = []
+    held, first_place = 0, ""
     for line in lines:
         if line.problem or line.cells == [""] or not all(map(is_blank, line.cells)):
-            yield from empty
+            yield from (Line(first_place, []) for _ in range(held))
             yield line
-            empty.clear()
+            held = 0
         else:
-            empty.append(Line(line.place, []))
+            first_place = first_place if held else line.place
+            held += 1
