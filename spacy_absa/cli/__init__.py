@@ -8,6 +8,7 @@ from .analyze import analyze
 from .check import check
 from .convert import convert
 from .evaluate import evaluate
+from .export import export
 from .messages import reports_errors
 from .report import report
 from .train import train
@@ -19,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in (analyze, report, convert, check, train, evaluate):
+for _command in (analyze, report, convert, check, train, evaluate, export):
     app.command()(reports_errors(_command))
 
 

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from importlib.util import find_spec
 from itertools import accumulate
 from typing import Any, Literal
 
@@ -12,6 +13,7 @@ from torch import nn
 
 from ..errors import UsageError
 from ..nn.encoder import Encoder
+from ..nn.onnx_encoder import OnnxEncoder, to_int8_onnx
 from ..nn.precision import has_fast_bfloat16
 from .batches import by_length
 from .pieces import Pieces, PieceSequence
@@ -20,6 +22,13 @@ from .shim import ModuleShim, shim_of, wrap
 Precision = Literal["float32", "bfloat16", "auto"]
 
 _PIECES_A_PASS = 1536
+# The exported encoder pads, and is quickest while a pass stays in the processor's cache.
+_PIECES_AN_EXPORTED_PASS = 384
+
+
+def require_onnx(*modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise UsageError("Exported pipelines need the extra `onnx`: install spacy-absa[onnx].")
 
 
 class EncoderShim(ModuleShim):
@@ -68,6 +77,23 @@ class EncoderShim(ModuleShim):
             "mask_piece": loaded.tokenizer.mask_token_id,
         }
         self.set_module(cfg, Encoder(loaded.transformer.float()))
+
+    @property
+    def is_exported(self) -> bool:
+        return isinstance(self.module, OnnxEncoder)
+
+    def export(self) -> None:
+        self._restore(self.cfg, "onnx", to_int8_onnx(self.module))
+
+    def _weights(self) -> tuple[str, bytes]:
+        return ("onnx", self.module.graph) if self.is_exported else super()._weights()
+
+    def _restore(self, cfg: dict[str, Any], kind: str, weights: bytes) -> None:
+        if kind == "onnx":
+            require_onnx("onnxruntime")
+            self.set_module(cfg, OnnxEncoder(weights, cfg["config"].get("pad_token_id") or 0))
+        else:
+            super()._restore(cfg, kind, weights)
 
     def dtype(self, is_train: bool) -> torch.dtype:
         precision = "auto" if is_train else self.precision
@@ -121,10 +147,13 @@ def _forward(
     model: Model[Any, Any], sequences: list[PieceSequence], is_train: bool
 ) -> tuple[Floats2d, Callable[[Floats2d], list[Any]]]:
     shim = shim_of(model.layers[0])
+    if is_train and shim.is_exported:
+        raise UsageError("An exported pipeline cannot be trained. Use the one that it came from.")
+    budget = _PIECES_AN_EXPORTED_PASS if shim.is_exported else _PIECES_A_PASS
     firsts = list(accumulate((len(sequence.wanted) for sequence in sequences), initial=0))
     vectors = model.ops.alloc2f(firsts[-1], model.get_dim("nO"))
     passes = []
-    for group in by_length([len(sequence.pieces) for sequence in sequences], _PIECES_A_PASS):
+    for group in by_length([len(sequence.pieces) for sequence in sequences], budget):
         pieces: list[int] = []
         rows: list[int] = []
         types, lengths, wanted = [], [], []

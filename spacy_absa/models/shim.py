@@ -51,7 +51,7 @@ class ModuleShim(PyTorchShim):
 
     @property
     def device(self) -> torch.device:
-        return next(self._model.parameters()).device
+        return next(self._model.parameters(), torch.empty(0, device="cpu")).device
 
     def set_module(self, cfg: dict[str, Any], module: nn.Module | None = None) -> None:
         self.cfg = cfg
@@ -106,21 +106,27 @@ class ModuleShim(PyTorchShim):
         ]
 
     def to_bytes(self) -> bytes:
-        weights = b""
-        if self._model is not None:
-            state = {key: value.cpu().clone() for key, value in self._model.state_dict().items()}
-            weights = safetensors.torch.save(pack(state) if self.saves_int8 else state)
-        saved = {"cfg": json.dumps(self.cfg), "safetensors": weights, "crc32": zlib.crc32(weights)}
+        kind, weights = self._weights() if self._model is not None else ("safetensors", b"")
+        saved = {"cfg": json.dumps(self.cfg), kind: weights, "crc32": zlib.crc32(weights)}
         return srsly.msgpack_dumps(saved)
 
     def from_bytes(self, bytes_data: bytes) -> "ModuleShim":
         saved: Any = srsly.msgpack_loads(bytes_data)
-        if zlib.crc32(saved["safetensors"]) != saved["crc32"]:
+        kind = "onnx" if "onnx" in saved else "safetensors"
+        if zlib.crc32(saved[kind]) != saved["crc32"]:
             raise ValueError("the weights do not match their checksum")
-        if saved["safetensors"]:
-            self.set_module(json.loads(saved["cfg"]))
-            self._model.load_state_dict(widen(safetensors.torch.load(saved["safetensors"])))
+        if saved[kind]:
+            self._restore(json.loads(saved["cfg"]), kind, saved[kind])
         return self
+
+    def _weights(self) -> tuple[str, bytes]:
+        """Their format and their bytes."""
+        state = {key: value.cpu().clone() for key, value in self._model.state_dict().items()}
+        return "safetensors", safetensors.torch.save(pack(state) if self.saves_int8 else state)
+
+    def _restore(self, cfg: dict[str, Any], kind: str, weights: bytes) -> None:
+        self.set_module(cfg)
+        self._model.load_state_dict(widen(safetensors.torch.load(weights)))
 
 
 def wrap(shim: ModuleShim) -> Model[tuple[Any, ...], Any]:

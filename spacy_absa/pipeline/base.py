@@ -100,6 +100,8 @@ class OpinionPipe(TrainablePipe):
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "OpinionPipe":
         try:
             super().from_disk(path, exclude=exclude)
+        except UsageError:
+            raise
         except Exception as error:
             raise UsageError(
                 f"The saved component in {path} is damaged or incomplete ({error}). "

@@ -1,0 +1,39 @@
+"""A trained pipeline's copy with int8 ONNX encoders."""
+
+import tempfile
+from pathlib import Path
+
+from spacy.language import Language
+
+from .errors import UsageError
+from .loading import load_pipeline
+from .models.piece_encoder import EncoderShim, require_onnx
+from .models.shim import module_shims
+from .pipeline.base import OpinionPipe
+
+
+def encoders_of(nlp: Language) -> list[EncoderShim]:
+    models = (pipe.model for _, pipe in nlp.components if isinstance(pipe, OpinionPipe))
+    shims = (shim for model in models for shim in module_shims(model))
+    return [shim for shim in shims if isinstance(shim, EncoderShim)]
+
+
+def export_pipeline(name: str, output: Path) -> None:
+    require_onnx("onnxruntime", "onnxscript")
+    if output.exists() and not (output.is_dir() and not any(output.iterdir())):
+        raise UsageError(f"{output} exists already. Remove it, or choose another name.")
+    nlp = load_pipeline(name)
+    encoders = encoders_of(nlp)
+    if not encoders:
+        raise UsageError(f"{name} has no transformer, which is the part that export speeds up.")
+    if any(encoder.is_exported for encoder in encoders):
+        raise UsageError(f"{name} is exported already.")
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=output.parent, prefix=".partial-") as folder:
+        for encoder in encoders:
+            encoder.export()
+        copy = Path(folder, "copy")
+        nlp.to_disk(copy)
+        if output.exists():
+            output.rmdir()
+        copy.rename(output)

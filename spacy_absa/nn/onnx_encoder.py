@@ -1,0 +1,98 @@
+"""An encoder's int8 copy, run by ONNX Runtime."""
+
+import logging
+import os
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from .encoder import Encoder
+
+# On a CPU these two fused kernels are slower than the plain ones that they replace.
+_SLOW_FUSIONS = ["SkipLayerNormFusion", "BiasGeluFusion"]
+
+
+class _Padded(nn.Module):
+    def __init__(self, transformer: Any) -> None:
+        super().__init__()
+        self.transformer = transformer
+
+    def forward(self, pieces: Tensor, types: Tensor, mask: Tensor) -> Tensor:
+        inputs = {"input_ids": pieces, "attention_mask": mask}
+        if getattr(self.transformer.config, "type_vocab_size", 0) > 1:
+            inputs["token_type_ids"] = types
+        states: Tensor = self.transformer(**inputs).last_hidden_state
+        return states
+
+
+def to_int8_onnx(encoder: Encoder) -> bytes:
+    """A graph from (batch, pieces) `pieces`, `types` and `mask` to (batch, pieces, width)."""
+    from onnxruntime.quantization import quantize_dynamic
+
+    encoder.transformer.set_attn_implementation("eager")
+    names = ["pieces", "types", "mask"]
+    sample = tuple(torch.ones(2, 5, dtype=torch.int64) for _ in names)
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        floats, int8 = Path(folder, "floats.onnx"), Path(folder, "int8.onnx")
+        # Both libraries give advice that only their own developers can act on.
+        warnings.simplefilter("ignore")
+        logging.disable(logging.WARNING)
+        try:
+            torch.onnx.export(
+                _Padded(encoder.transformer).cpu().eval(),
+                sample,
+                floats,
+                input_names=names,
+                dynamic_shapes=[{0: "batch", 1: "length"}] * len(names),
+                opset_version=20,
+                verbose=False,
+            )
+            # With 7-bit weights, sums cannot overflow on processors without VNNI.
+            quantize_dynamic(floats, int8, ["MatMul"], per_channel=True, reduce_range=True)
+        finally:
+            logging.disable(logging.NOTSET)
+        return int8.read_bytes()
+
+
+class OnnxEncoder(nn.Module):
+    """Predicts as `Encoder` does, with as many threads as torch has."""
+
+    def __init__(self, graph: bytes, padding_piece: int) -> None:
+        super().__init__()
+        self.graph, self._padding_piece = graph, padding_piece
+        self._sessions: dict[tuple[int, int], Any] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OnnxEncoder, (self.graph, self._padding_piece)
+
+    def forward(
+        self, pieces: Tensor, types: Tensor, lengths: Tensor, wanted: Tensor, dtype: torch.dtype
+    ) -> Tensor:
+        mask = torch.arange(int(lengths.max())) < lengths[:, None]
+        inputs = {
+            "pieces": pieces.new_full(mask.shape, self._padding_piece).masked_scatter(mask, pieces),
+            "types": types.new_zeros(mask.shape).masked_scatter(mask, types),
+            "mask": mask.long(),
+        }
+        (states,) = self.session().run(None, {key: part.numpy() for key, part in inputs.items()})
+        slots = mask.flatten().nonzero()[wanted, 0]
+        return torch.from_numpy(states.reshape(mask.numel(), -1)[slots.numpy()])
+
+    def session(self) -> Any:
+        import onnxruntime
+
+        # A session's threads do not survive a fork.
+        key = (os.getpid(), torch.get_num_threads())
+        if key not in self._sessions:
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = torch.get_num_threads()
+            # Or its idle threads would take the cores from the layers that follow.
+            options.add_session_config_entry("session.force_spinning_stop", "1")
+            self._sessions[key] = onnxruntime.InferenceSession(
+                self.graph, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOW_FUSIONS
+            )
+        return self._sessions[key]
