@@ -9,6 +9,7 @@ from .drawn_scheme import RELATION_TYPES, Scheme, find_scheme
 from .record import Label, Note, Row, merge_labels, standard_polarity
 from .spelling import NAME_FIELDS
 
+MEANING = "what the labels of an export mean"
 LOST_RELATION = "relations that do not join a target to opinion words (left out)"
 REPEATED_RELATION = "relations that repeat another (read once)"
 OTHER_SPAN = "spans that are neither targets nor opinion words (left out)"
@@ -23,6 +24,8 @@ def to_rows(
     path: Path, drawings: list[Drawing], target_label: str | None, opinion_label: str | None
 ) -> Iterator[Row]:
     scheme = find_scheme(path, drawings, target_label, opinion_label)
+    if meaning := scheme.describe():
+        drawings[0].row.notes.append(Note(MEANING, meaning))
     for drawing in drawings:
         row = drawing.row
         if labels := merge_labels(list(_labels(drawing, scheme))):

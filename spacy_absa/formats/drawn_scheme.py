@@ -49,6 +49,12 @@ class Scheme:
         elif folded(mark.label) in self.targets:
             yield TARGET_LABELS, [mark.label]
 
+    def describe(self) -> str:
+        roles = {"targets": self.targets, "opinion words": self.words}
+        parts = [f"as {role}, {_named(labels)}" for role, labels in roles.items() if labels]
+        parts += [f"as {field}, {source}" for source, field in self.fields.items()]
+        return f"Read {'; '.join(parts)}." if parts else ""
+
 
 def find_scheme(
     path: Path, drawings: list[Drawing], target_label: str | None, opinion_label: str | None
@@ -80,6 +86,10 @@ def find_scheme(
     scheme = Scheme(targets, words, {}, any(drawing.relations for drawing in drawings))
     scheme.fields = _assign_fields(_names_by_source(drawings, scheme))
     return scheme
+
+
+def _named(labels: set[str]) -> str:
+    return "the spans labelled " + ", ".join(map(repr, sorted(labels)[:_NAMED_LABELS]))
 
 
 def _listed(option: str | None, labels: set[str]) -> set[str]:

@@ -31,9 +31,8 @@ def read(
     text_key = _text_key(tasks)
     drawings = []
     for number, task in enumerate(tasks, start=1):
-        row = Row(
-            f"task {task.get('id', number) if isinstance(task, dict) else number}", {"text": ""}
-        )
+        name = task.get("id", number) if isinstance(task, dict) else number
+        row = Row(f"task {name}", {"text": ""})
         try:
             row.record = _record(task, text_key)
             drawings.append(_drawing(row, task))
@@ -107,7 +106,7 @@ def _objects(parent: _Object, key: str) -> list[_Object]:
 def _record(task: _Object, text_key: str) -> Record:
     data = _data(task)
     if not isinstance(data.get(text_key), str):
-        raise ValueError(f"its data has no text under {text_key!r} (it has: {', '.join(data)})")
+        raise ValueError(f"its data has no text under {text_key!r}")
     record_id = data.pop("id", task.get("id"))
     record: Record = {} if record_id is None else {"id": record_id}
     record["text"] = whole_characters(data.pop(text_key))

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from ..errors import UsageError
@@ -38,7 +39,7 @@ def _read_array(path: Path) -> Iterator[Row]:
 _EXPORT_READERS = {"doccano": doccano.read, "label-studio": label_studio.read}
 READERS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "jsonl": lambda path: map(doccano.refuse_spans, jsonl.read(path)),
-    "json": _read_array,
+    "json": lambda path: map(doccano.refuse_spans, _read_array(path)),
     "sheet": sheet.read,
     "spacy": docbin.read,
     **_EXPORT_READERS,
@@ -53,12 +54,13 @@ READERS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "acos": acos.read,
 }
 
+_TOP_LINES = 20
 _BY_LINE = {
     "jsonl": r"^\s*\{\s*(\"|$)",
     "json": r"^\s*\[\s*(\{\s*(\"|$)|\]?\s*$)",
     "pyabsa": re.escape(pyabsa.MARKER),
-    "towe": r"^s_id\t|\\[BIO]\t",
-    "acos": r"\t-?\d+,-?\d+ ",
+    "towe": r'^s_id\t|\\[BIO][\t;,"]',
+    "acos": r"\d,-?\d+ +\S+ +[012] +-?\d+,-?\d+",
     "dmaste": r"\]####",
     "aste": r"####\[\(\[",
     "asqp": r"""####\[\[["']""",
@@ -116,13 +118,15 @@ def _detect(path: Path) -> str:
 
 def _tab_separated(path: Path) -> str:
     """TOWE and ACOS share their extension with sheets, which need not be in UTF-8."""
-    first = next((line for _, line in read_lines(path, any_encoding(path)) if line.strip()), "")
-    return next((name for name in ("towe", "acos") if re.search(_BY_LINE[name], first)), "sheet")
+    top = "\n".join(line for _, line in islice(read_lines(path, any_encoding(path)), _TOP_LINES))
+    return next((name for name in ("towe", "acos") if re.search(_BY_LINE[name], top)), "sheet")
 
 
 def _by_content(path: Path) -> str:
     if path.exists() and not (path.is_file() or path.is_dir()):
         raise UsageError(f"{path} can be read only once. Name its format with --from.")
+    if not path.stat().st_size:
+        raise UsageError(f"{path} is empty.")
     for _, line in read_lines(path):
         for name, pattern in _BY_LINE.items():
             if re.search(pattern, line):

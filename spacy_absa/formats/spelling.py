@@ -15,7 +15,7 @@ _SHORTEST_WITH_A_SLIP = 3
 
 
 def folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def almost_alike(one: str, other: str) -> bool:

@@ -48,12 +48,18 @@ def findings(parts: list[tuple[Path, list[Row]]], nlp: Language) -> list[str]:
 
 
 def describe_rows(path: Path, rows: list[Row], nlp: Language) -> list[str]:
-    """One line for each kind of finding, with its count and its first rows."""
-    cases = defaultdict(list)
+    """One line for each kind of finding, with its count and its first rows.
+
+    A note that is a whole sentence is about the file, and is passed on as it is.
+    """
+    sentences, cases = [], defaultdict(list)
     for row in rows:
         for note in [*row.notes, *_notes(row, nlp)]:
-            cases[note.kind].append(f"{row.place} {note.detail}".strip())
-    return [
+            if note.detail.endswith("."):
+                sentences.append(f"{path}: {note.detail}")
+            else:
+                cases[note.kind].append(f"{row.place} {note.detail}".strip())
+    return sentences + [
         f"{path}: {len(found):,} {kind}{'' if kind == BY_WORDS else ': ' + _first(found)}"
         for kind, found in cases.items()
     ]

@@ -47,8 +47,12 @@ def test_span_labels_are_named_by_options(run, fail, tmp_path):
     source = write_jsonl(tmp_path / "a.jsonl", [line])
     fail("convert", source, "-", saying="--target-label")
     options = ["--from", "doccano", "--target-label", "X", "--opinion-label", "Y"]
-    (record,) = parse_jsonl(run("convert", "-", "-", *options, stdin=source.read_text()).stdout)
-    assert record["opinions"][0]["opinion_words"] == [at("Hot tea", "Hot")]
+    result = run("convert", "-", "-", *options, stdin=source.read_text())
+    assert parse_jsonl(result.stdout)[0]["opinions"][0]["opinion_words"] == [at("Hot tea", "Hot")]
+    assert result.stderr.splitlines()[0] == (
+        "-: Read as targets, the spans labelled 'x'; as opinion words, the spans labelled 'y'; "
+        "as polarity, the relations' types."
+    )
 
 
 def test_an_unreadable_row_leaves_no_output(fail, tmp_path):
@@ -92,7 +96,7 @@ def test_predictions_are_not_labels_until_they_are_submitted(run, samples_file, 
     ("arguments", "message"),
     [
         (["samples.jsonl"], "also the input"),
-        (["b.jsonl", "--least-certain", 3], "has no scores"),
+        (["b.jsonl", "--least-certain", 3], "has no opinion with a score"),
         (["b.csv", "--to", "label-studio"], "ends in .json"),
         (["b.jsonl", "--from", "brat"], "Unknown format 'brat'"),
         (["b.jsonl", "--from", "label-studio"], "samples.jsonl"),

@@ -32,7 +32,7 @@ def read(tmp_path):
 
 
 def kinds(row):
-    return [note.kind for note in row.notes]
+    return [note.kind for note in row.notes if note.kind != drawn_opinions.MEANING]
 
 
 def test_an_emoji_before_the_span_counts_once(read):

@@ -131,6 +131,7 @@ def test_semeval_2014_and_mams(read):
         ("a.txt", "tea####[['tea', 'a', 'positive']]", "line 1: a label is"),
         ("a.tsv", "tea\t0,1 A 2 -1,-1\ntea\t0,1 A 7 -1,-1", "line 2: a quad looks like"),
         ("a.tsv", "1\thot tea\thot\\O tea\\B\thot\\B", "line 1: the sentence has 2 words"),
+        ("a.tsv", "Title\nS_ID\ta\tb\tc\n1\ttea\ttea\\B\ttea\\O", "line 1: expected 4 columns"),
         ("a.txt", "Just some words", "cannot tell its format"),
     ],
 )
