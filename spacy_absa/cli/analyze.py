@@ -1,73 +1,139 @@
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from stat import S_ISREG
 from typing import Annotated
 
 import typer
+from tqdm import tqdm
 
-from ..analysis import analyze_rows
+from ..analysis import skip_whole_batches
 from ..errors import UsageError
+from ..fingerprint import fingerprint
 from ..formats import output_format, read_texts, write_records
 from ..formats.files import STANDARD_STREAM, refuse_to_overwrite
 from ..formats.record import Record, Row
-from ..loading import load_pipeline, use_gpu
-from .messages import GpuOption, progress, say
-
-
-@dataclass
-class _Summary:
-    texts: int = 0
-    opinions: int = 0
-    failed: int = 0
-    first_error: str | None = None
-
-    def count(self, rows: Iterable[Row]) -> Iterator[Record]:
-        for row in rows:
-            self.texts += 1
-            self.opinions += len(row.record.get("opinions", []))
-            self.failed += "error" in row.record
-            self.first_error = self.first_error or row.record.get("error")
-            yield row.record
+from ..journal import Fingerprint, Journal, journal_beside
+from ..language import LanguageWatch
+from ..workers import Analyzer, ModelChoice, running, usable_cpus
+from .messages import GpuOption, say
 
 
 def analyze(
     source: Annotated[
         Path,
         typer.Argument(
-            metavar="INPUT", help=".jsonl, .txt (one text a line), or - for JSON Lines."
+            metavar="INPUT",
+            help=".csv, .tsv, .xlsx, .parquet, .json, .jsonl or .txt (one text a line), "
+            "gzipped or not, or - for JSON Lines.",
         ),
     ],
-    model: Annotated[str, typer.Option(help="A trained pipeline: a folder or a package name.")],
-    text_column: Annotated[str | None, typer.Option(help="The key that holds the text.")] = None,
-    id_column: Annotated[str | None, typer.Option(help="The key that holds the id.")] = None,
+    model: Annotated[
+        str, typer.Option(help="The ready English model, or a pipeline's folder or package name.")
+    ] = "ready",
+    text_column: Annotated[
+        str | None, typer.Option(help="The column that holds the text. Usually told from the file.")
+    ] = None,
+    id_column: Annotated[str | None, typer.Option(help="The column that holds the id.")] = None,
     output: Annotated[
-        Path, typer.Option("--output", "-o", help=".jsonl, .spacy, or - for JSON Lines.")
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            help=".jsonl, .json, .csv, .tsv, .xlsx, .parquet, .spacy, or - for JSON Lines.",
+        ),
     ] = STANDARD_STREAM,
+    threshold: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, help="The lowest score to keep. Default: the model's own."),
+    ] = None,
+    jobs: Annotated[int, typer.Option(min=1, help="How many processes share the work.")] = 1,
     gpu_id: GpuOption = -1,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Carry on where an interrupted run stopped.")
+    ] = False,
 ) -> None:
     """Find the opinions in texts. Every row gets one result, in the order of the input."""
     output_format(output)
     refuse_to_overwrite(output, source)
-    rows = read_texts(source, text_column, id_column)
-    total = (
-        _count_rows(source, read_texts(source, text_column, id_column))
-        if source.is_file()
-        else None
-    )
-    if source != STANDARD_STREAM:
-        source.stat()
-    use_gpu(gpu_id)
-    nlp = load_pipeline(model)
-    summary = _Summary()
-    write_records(
-        summary.count(progress(analyze_rows(nlp, rows), total)), output, lang=nlp.lang or "xx"
-    )
-    say(f"Found {summary.opinions:,} opinions in {summary.texts:,} texts.")
-    if summary.failed:
-        raise UsageError(
-            f"{source}, {summary.first_error}. Rows that failed: {summary.failed:,}. "
-            "Each keeps its place in the output, with an `error`."
-        )
+    rereadable = _is_rereadable(source)
+    resumable = rereadable and output != STANDARD_STREAM
+    if resume and not resumable:
+        raise UsageError("--resume needs a file as INPUT and a file to write, named with -o.")
+    if jobs > usable_cpus():
+        jobs = usable_cpus()
+        say(f"Using --jobs {jobs}, one for each CPU.")
+
+    rows = _saying_notes(read_texts(source, text_column, id_column))
+    total = None
+    if rereadable:
+        total = _count_rows(source, rows)
+        rows = read_texts(source, text_column, id_column)
+
+    choice = ModelChoice(model, threshold, gpu_id)
+    with running(choice, jobs) as analyzer:
+        summary = _Summary(source, analyzer.lang)
+        if resumable:
+            with journal_beside(output) as journal:
+                _begin(journal, fingerprint(source, text_column, id_column, choice), resume)
+                _write_through(journal, analyzer, rows, total, summary, output)
+        else:
+            with _progress(analyzer.analyze(rows), total) as analyzed:
+                records = (row.record for row in analyzed)
+                write_records(summary.count(records), output, lang=analyzer.lang)
+    summary.say()
+
+
+class _NothingAnalysed(UsageError):
+    pass
+
+
+class _Summary:
+    def __init__(self, source: Path, lang: str) -> None:
+        self._source = source
+        self._languages = LanguageWatch(lang)
+        self._texts = self._opinions = self._failed = 0
+        self._first_error: str | None = None
+
+    def count(self, records: Iterable[Record]) -> Iterator[Record]:
+        for record in records:
+            if "error" in record:
+                self._failed += 1
+                self._first_error = self._first_error or record["error"]
+            else:
+                self._texts += 1
+                self._opinions += len(record["opinions"])
+                self._languages.see(record["text"])
+            yield record
+        if self._failed and not self._texts:
+            raise _NothingAnalysed(f"{self._source}, {self._first_error}. No row was analysed.")
+
+    def say(self) -> None:
+        say(f"Found {_counted(self._opinions, 'opinion')} in {_counted(self._texts, 'text')}.")
+        if self._failed:
+            say(
+                f"Warning: {_counted(self._failed, 'row')} could not be analysed. "
+                "Each keeps its place in the output, with an `error`. "
+                f"The first is {self._source}, {self._first_error}."
+            )
+        if warning := self._languages.warning():
+            say(f"Warning: {warning}")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _is_rereadable(source: Path) -> bool:
+    """A pipe is not, and a missing file is reported here, before any slow work."""
+    return source != STANDARD_STREAM and S_ISREG(source.stat().st_mode)
+
+
+def _saying_notes(rows: Iterable[Row]) -> Iterator[Row]:
+    for row in rows:
+        for note in row.notes:
+            say(note.detail)
+        yield row
 
 
 def _count_rows(source: Path, rows: Iterable[Row]) -> int:
@@ -80,3 +146,46 @@ def _count_rows(source: Path, rows: Iterable[Row]) -> int:
     if count and not readable:
         raise UsageError(f"{source}, {first_problem}. No row can be read.")
     return count
+
+
+def _progress(rows: Iterable[Row], total: int | None, done: int = 0) -> "tqdm[Row]":
+    # Rows finish a batch at a time, so only the mean since the start gives a steady rate.
+    return tqdm(rows, total=total, initial=done, unit=" texts", delay=3, mininterval=1, smoothing=0)
+
+
+def _begin(journal: Journal, run: Fingerprint, resume: bool) -> None:
+    if resume and journal.has_records():
+        journal.resume(run)
+        say(f"Carrying on after {_counted(journal.count, 'finished row')}.")
+        return
+    if resume:
+        say(f"There is nothing to resume in {journal.folder}. Starting from the first row.")
+    elif journal.has_records():
+        say(f"No --resume: starting again, in place of the unfinished run in {journal.folder}.")
+    journal.start(run)
+
+
+def _write_through(
+    journal: Journal,
+    analyzer: Analyzer,
+    rows: Iterator[Row],
+    total: int | None,
+    summary: _Summary,
+    output: Path,
+) -> None:
+    try:
+        rows, repeated = skip_whole_batches(rows, journal.count)
+        remaining = islice(analyzer.analyze(rows), repeated, None)
+        with _progress(remaining, total, journal.count) as analyzed:
+            journal.extend(row.record for row in analyzed)
+        write_records(summary.count(journal.records()), output, lang=analyzer.lang)
+        journal.discard()
+    except _NothingAnalysed:
+        journal.discard()
+        raise
+    finally:
+        if journal.count:
+            say(
+                f"{output} was not written. The results of {journal.count:,} of {total:,} rows are "
+                f"kept in {journal.path}. To carry on, add --resume to the same command."
+            )

@@ -3,7 +3,9 @@ import shutil
 
 import pytest
 
+from spacy_absa.errors import UsageError
 from spacy_absa.formats import read_labelled
+from spacy_absa.pipeline import TASDDetector
 from tests.samples import TEXTS, parse_jsonl, write_jsonl
 
 
@@ -77,13 +79,13 @@ def test_standard_input_and_named_columns(run, tiny_model):
     ],
     ids=["long", "malformed", "surrogate"],
 )
-def test_a_bad_row_keeps_its_place(fail, tiny_model, tmp_path, line, cause, kept):
+def test_a_bad_row_keeps_its_place(run, tiny_model, tmp_path, line, cause, kept):
     source, output = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
     good = json.dumps({"text": TEXTS[2]})
     source.write_text(f"{good}\n{line}\n{good}\n")
-    fail(
-        "analyze", source, "--model", tiny_model, "-o", output, saying=f"in.jsonl, line 2: {cause}"
-    )
+    said = run("analyze", source, "--model", tiny_model, "-o", output).stderr
+    assert said.startswith("Found 2 opinions in 2 texts.\nWarning: 1 row could not be analysed.")
+    assert f"in.jsonl, line 2: {cause}" in said
     before, bad, after = parse_jsonl(output.read_text())
     assert before == after
     assert cause in bad["error"]
@@ -91,15 +93,93 @@ def test_a_bad_row_keeps_its_place(fail, tiny_model, tmp_path, line, cause, kept
     assert kept in json.dumps(bad)
 
 
+@pytest.fixture
+def failing_on_soup(monkeypatch):
+    """Makes the detector raise the given error for any batch that mentions soup."""
+    predict = TASDDetector.predict
+
+    def patch(error):
+        def failing(self, docs):
+            if any("soup" in doc.text for doc in docs):
+                raise error
+            return predict(self, docs)
+
+        monkeypatch.setattr(TASDDetector, "predict", failing)
+
+    return patch
+
+
+def test_an_unexpected_error_marks_its_row_alone(run, tiny_model, tmp_path, failing_on_soup):
+    failing_on_soup(IndexError("out of\nrange"))
+    source = tmp_path / "in.txt"
+    source.write_text("\n".join(["soup", *TEXTS, "more soup", *TEXTS]))
+    records = parse_jsonl(run("analyze", source, "--model", tiny_model).stdout)
+    counts = [len(record["opinions"]) if "opinions" in record else None for record in records]
+    assert counts == [None, 2, 2, 1, 0, 1] * 2
+    assert records[6] == {
+        "text": "more soup",
+        "error": "line 7: the model failed on this text (IndexError: out of range)",
+    }
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        (Exception("broken"), "line 1: the model failed on this text (Exception: broken)"),
+        (UsageError("Add a detector."), "Error: Add a detector."),
+    ],
+)
+def test_a_run_that_analyses_nothing_fails_and_keeps_the_earlier_output(
+    fail, tiny_model, tmp_path, failing_on_soup, error, message
+):
+    failing_on_soup(error)
+    source, output = tmp_path / "in.txt", tmp_path / "out.jsonl"
+    source.write_text("soup\nmore soup\n")
+    output.write_text("earlier")
+    result = fail("analyze", source, "--model", tiny_model, "-o", output, saying=message)
+    assert "--resume" not in result.stderr
+    assert output.read_text() == "earlier"
+    assert set(tmp_path.iterdir()) == {source, output}
+
+
+def test_a_table_is_described_once_and_comes_back_as_a_sheet(run, tiny_model, tmp_path):
+    source, output = tmp_path / "in.csv", tmp_path / "out.csv"
+    source.write_text(f"id;Review;stars\n007;{TEXTS[0]};4\n008;;1\n")
+    said = run("analyze", source, "--model", tiny_model, "-o", output).stderr
+    assert said.count("'Review'") == 1
+    records = [row.record for row in read_labelled(output)]
+    assert [(each["id"], len(each["opinions"])) for each in records] == [("007", 2), ("008", 0)]
+
+
+def test_texts_in_another_language_get_a_warning(run, tiny_model):
+    line = json.dumps({"text": "Das Essen war leider kalt und die Bedienung sehr unfreundlich."})
+    said = run("analyze", "-", "--model", tiny_model, stdin=line).stderr
+    assert "Warning: About 100% of the texts seem to be in another language" in said
+
+
+def test_the_threshold_drops_the_opinions_below_it(run, tiny_model, tmp_path):
+    source = tmp_path / "in.txt"
+    source.write_text("\n".join([*TEXTS, "The rice was lovely but far too pricey", "Our bread"]))
+
+    def scores(threshold):
+        result = run("analyze", source, "--model", tiny_model, "--threshold", threshold)
+        records = parse_jsonl(result.stdout)
+        return sorted(label["score"] for record in records for label in record["opinions"])
+
+    everything = scores(0.1)
+    middle = (everything[0] + everything[-1]) / 2
+    assert everything != scores(middle) == [score for score in everything if score > middle]
+
+
 def test_mistakes_leave_no_output(fail, tiny_model, samples_file, tmp_path):
-    latin = tmp_path / "latin.txt"
-    latin.write_bytes("fine\ncrème".encode("cp1252"))
+    latin = tmp_path / "latin.jsonl"
+    latin.write_bytes('{"text": "fine"}\n{"text": "crème"}'.encode("cp1252"))
     damaged = shutil.copytree(tiny_model, tmp_path / "damaged")
     (damaged / "config.cfg").write_text("[nlp")
     before = samples_file.read_bytes()
     for source, model, options, message in [
         (tmp_path / "absent.jsonl", tiny_model, [], "absent.jsonl: No such file"),
-        (latin, tiny_model, [], "latin.txt, line 2: this is not UTF-8"),
+        (latin, tiny_model, [], "latin.jsonl, line 2: this is not UTF-8"),
         (
             samples_file,
             tiny_model,
@@ -111,6 +191,7 @@ def test_mistakes_leave_no_output(fail, tiny_model, samples_file, tmp_path):
         (samples_file, "blank:en", [], "has no tasd_detector"),
         (samples_file, tiny_model, ["--gpu-id", "99"], "Cannot use GPU 99"),
         (samples_file, tiny_model, ["-o", samples_file], "is also the input"),
+        (samples_file, tiny_model, ["-o", "-", "--resume"], "--resume needs a file"),
     ]:
         fail(
             "analyze",
@@ -122,5 +203,5 @@ def test_mistakes_leave_no_output(fail, tiny_model, samples_file, tmp_path):
             *options,
             saying=message,
         )
-    assert {path.name for path in tmp_path.iterdir()} == {"samples.jsonl", "latin.txt", "damaged"}
+    assert {path.name for path in tmp_path.iterdir()} == {"samples.jsonl", "latin.jsonl", "damaged"}
     assert samples_file.read_bytes() == before
