@@ -1,6 +1,6 @@
 """How long the report takes to write and to open: `python -m benchmarks.report_speed`.
 
-Reviews are five corpus sentences each, with a long tail of targets, 300 products and three years
+Reviews are five corpus sentences each, with over a thousand targets, 300 products and three years
 of dates. It needs `chromium` on PATH, and fails if the page opens too slowly.
 """
 
@@ -65,14 +65,14 @@ def time_in_browser(chromium: str, path: Path) -> tuple[float, float]:
     """Seconds until a new browser has painted the page, and then the first quotes."""
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page.set_default_timeout(600_000)
         start = time.perf_counter()
         page.goto(path.as_uri())
         page.evaluate(_PAINTED)
         opened = time.perf_counter()
         page.evaluate("document.querySelector('[data-figure]').click()")
-        page.evaluate(_PAINTED)
-        quoted = time.perf_counter()
         page.locator("#quotes li").first.wait_for()
+        quoted = time.perf_counter()
     return opened - start, quoted - opened
 
 

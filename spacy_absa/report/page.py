@@ -1,5 +1,7 @@
 """The report as one HTML page that needs no network."""
 
+import gzip
+import json
 from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
@@ -22,7 +24,6 @@ def build_page(survey: Survey, source_name: str) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     environment.filters |= {
         "n": "{:,}".format,
         "counted": _counted,
@@ -30,6 +31,7 @@ def build_page(survey: Survey, source_name: str) -> bytes:
         "day": spell_date,
         "quote": quote_html,
         "csp_hash": _csp_hash,
+        "packed": _packed,
     }
     environment.globals |= {
         "book": QuoteBook(),
@@ -48,6 +50,12 @@ def build_page(survey: Survey, source_name: str) -> bytes:
 
 def _asset(name: str) -> Markup:
     return Markup((files(__package__) / "assets" / name).read_text("utf-8"))
+
+
+def _packed(data: object) -> str:
+    """Gzipped JSON in Base64: a large report stays small enough to mail, and opens sooner."""
+    content = json.dumps(data, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    return b64encode(gzip.compress(content, compresslevel=6, mtime=0)).decode()
 
 
 def _csp_hash(content: str) -> Markup:

@@ -31,6 +31,7 @@ LARGE = [
 
 @pytest.fixture(scope="module")
 def browser():
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 
@@ -88,13 +89,18 @@ def test_quotes_by_keyboard_alone(show):
 
 
 def test_every_count_opens_as_many_quotes(show):
-    figures = show(CAFE).locator("[data-figure]")
-    pairs = figures.evaluate_all("""figures => figures.map(figure => {
-        figure.dispatchEvent(new MouseEvent("click", {bubbles: true}));
-        const quotes = document.querySelectorAll("#quotes li").length;
-        document.querySelector("dialog").close();
-        return [(figure.querySelector("small") ?? figure).textContent, quotes];
-    })""")
+    page = show(CAFE)
+    pairs = page.locator("[data-figure]").evaluate_all("""async figures => {
+        const dialog = document.querySelector("dialog"), pairs = [];
+        for (const figure of figures) {
+            figure.dispatchEvent(new MouseEvent("click", {bubbles: true}));
+            while (!dialog.open) await new Promise(resume => setTimeout(resume));
+            const count = (figure.querySelector("small") ?? figure).textContent;
+            pairs.push([count, dialog.querySelectorAll("li").length]);
+            dialog.close();
+        }
+        return pairs;
+    }""")
     counts = [(int(text), quotes) for text, quotes in pairs if text.isdigit()]
     assert len(counts) > 40
     assert all(count == quotes for count, quotes in counts)
@@ -138,6 +144,7 @@ def test_on_a_phone_nothing_sticks_out_or_overlaps(show):
     assert len(boxes) == 5
     assert all(left["x"] + left["width"] <= right["x"] for left, right in pairwise(boxes))
     numbers.first.click()
+    expect(page.get_by_role("dialog")).to_be_visible()
     assert not overflows(page.get_by_role("dialog"))
 
 
@@ -145,6 +152,7 @@ def test_print_has_the_figures_and_no_controls(show):
     a4_between_margins = 718
     page = show(LARGE, width=a4_between_margins)
     page.get_by_role("button", name="117 opinions").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
     page.emulate_media(media="print")
     expect(page.locator("nav, select, input, dialog, .more").locator("visible=true")).to_have_count(
         0

@@ -6,8 +6,15 @@ const number = (value) => value.toLocaleString("en");
 const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 const dialog = document.querySelector("dialog");
 
-// Parsed on first use, so that a large report opens at once.
-let data;
+// Unpacked on first use, so that a large report opens at once.
+let unpacking, data;
+
+function unpack(base64) {
+  const characters = atob(base64);
+  const bytes = new Uint8Array(characters.length).map((_, at) => characters.charCodeAt(at));
+  const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"));
+  return new Response(stream).json();
+}
 
 function element(tag, text, className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
@@ -49,8 +56,8 @@ function listQuotes(figure, polarity) {
   more.onclick = () => extend().focus();
 }
 
-function openFigure(index, polarity) {
-  data ??= JSON.parse(byId("data").textContent);
+async function openFigure(index, polarity) {
+  data = await (unpacking ??= unpack(byId("data").textContent));
   const figure = data.figures[index];
   const total = figure.counts.reduce((sum, [, count]) => sum + count, 0);
   byId("quotes-title").textContent = figure.title;
@@ -92,7 +99,6 @@ function setUpListing(listing) {
     const shown = new Set(expanded ? found : found.slice(0, visible));
     for (const line of lines) line.hidden = !shown.has(line);
     table.append(...lines);
-    footer.hidden = lines.length <= visible;
     footer.firstElementChild.textContent = `${shown.size} of ${lines.length} shown.`;
     more.hidden = found.length <= visible;
     more.textContent = expanded ? "Show fewer" : "Show all";
@@ -103,7 +109,6 @@ function setUpListing(listing) {
     update();
     if (!expanded) more.scrollIntoView({ block: "nearest" });
   };
-  update();
 }
 
 document.querySelectorAll(".listing").forEach(setUpListing);
