@@ -117,7 +117,7 @@ class Summary:
     def largest_change(self) -> Change | None:
         """The topic whose net sentiment has moved most, if by more than chance."""
         lines = self.trend.lines if self.trend else []
-        if len(lines) < 2:
+        if len(lines) < 3:
             return None
         half = len(lines) // 2
         earlier, later, turn = lines[:half], lines[half:], lines[half].name

@@ -5,6 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from spacy_absa.cli import app
+from spacy_absa.formats import write_records
 from tests.report.reviews import CAFE, review
 from tests.samples import label, without, write_jsonl
 
@@ -43,6 +44,18 @@ def test_standard_input_gives_the_same_figures(folder):
     run("report - -o piped.html", stdin=(folder / "cafe.jsonl").read_bytes())
     piped = visible_text(folder / "piped.html").replace("Standard input", "cafe.jsonl")
     assert piped == visible_text(folder / "file.html")
+
+
+@pytest.mark.parametrize("name", ["sheet.csv", "sheet.xlsx"])
+def test_a_sheet_gives_the_same_figures(folder, name):
+    write_records(CAFE, folder / name)
+    pages = []
+    for source in ("cafe.jsonl", name):
+        assert run(f"report {source} -o out.html --by shop --date day").exit_code == 0
+        pages.append(
+            visible_text(folder / "out.html").removeprefix(f"What the reviews say {source}")
+        )
+    assert pages[0] == pages[1]
 
 
 @pytest.mark.parametrize(
