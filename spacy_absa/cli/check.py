@@ -27,10 +27,10 @@ def check(
     nlp = blank_pipeline(lang)
     parts: list[tuple[Path, list[Row]]] = []
     for path in filter(None, (source, dev)):
-        rows = read_rows(
+        stream = read_rows(
             path, source_format, target_label=target_label, opinion_label=opinion_label
         )
-        parts.append((path, list(respell(rows, *label_names(parts[0][1] if parts else [])))))
+        parts.append((path, list(respell(stream, *label_names(parts[0][1] if parts else [])))))
     sections = list(_counts([rows for _, rows in parts]))
     if warnings := findings(parts, nlp):
         sections.append("\n".join(["Warnings", *warnings]))

@@ -117,7 +117,7 @@ def _partners(drawings: list[Drawing], known: set[str]) -> set[str]:
 
 
 def _names_by_source(drawings: list[Drawing], scheme: Scheme) -> dict[str, set[str]]:
-    names = defaultdict(set)
+    names: dict[str, set[str]] = defaultdict(set)
     for drawing in drawings:
         for relation in drawing.relations:
             names[RELATION_TYPES].update(map(folded, relation.types))

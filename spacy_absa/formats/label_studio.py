@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -140,8 +141,8 @@ def _draw(row: Row, results: list[_Object]) -> Drawing:
     for number, result in enumerate(results):
         region, control = str(result.get("id", number)), str(result.get("from_name"))
         match result.get("value"):
-            case {"start": _, "end": _, "labels": list(labels)} as value:
-                span = _span(row.record["text"], value)
+            case {"start": _, "end": _, "labels": list(labels)}:
+                span = _span(row.record["text"], result["value"])
                 regions[region] += [Mark(span, str(label), choices[region]) for label in labels]
             case {"start": _, "choices": list(picked)}:
                 choices[region][control] = [*map(str, picked)]
@@ -158,9 +159,11 @@ def _draw(row: Row, results: list[_Object]) -> Drawing:
 
 def _relations(result: _Object, regions: dict[str, list[Mark]]) -> Iterator[Relation]:
     types = [*map(str, result["labels"])] if isinstance(result.get("labels"), list) else []
-    for start in regions.get(str(result.get("from_id"))) or [None]:
-        for end in regions.get(str(result.get("to_id"))) or [None]:
-            yield Relation((start, end), types)
+
+    def marks(key: str) -> list[Mark | None]:
+        return [*regions.get(str(result.get(key)), [])] or [None]
+
+    return (Relation(ends, types) for ends in product(marks("from_id"), marks("to_id")))
 
 
 def _taxonomy_name(path: Any) -> str:

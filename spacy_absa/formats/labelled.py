@@ -56,8 +56,8 @@ READERS: dict[str, Callable[[Path], Iterator[Row]]] = {
 
 _TOP_LINES = 20
 _BY_LINE = {
-    "jsonl": r"^\s*\{\s*(\"|$)",
-    "json": r"^\s*\[\s*(\{\s*(\"|$)|\]?\s*$)",
+    "jsonl": r'^\s*\{\s*"',
+    "json": r'^\s*(\[\s*\{\s*"|[][{ ]+$)',
     "pyabsa": re.escape(pyabsa.MARKER),
     "towe": r'^s_id\t|\\[BIO][\t;,"]',
     "acos": r"\d,-?\d+ +\S+ +[012] +-?\d+,-?\d+",
@@ -107,6 +107,8 @@ def read_labelled(
 def _detect(path: Path) -> str:
     if extension(path) == ".zip":
         raise UsageError(f"{path} is an archive. Unpack it, and name the file inside.")
+    if extension(path) in (".xls", ".ods", ".numbers"):
+        raise UsageError(f"{path}: save the sheet as .xlsx or .csv.")
     if extension(path) in TABLE_EXTENSIONS:
         return _tab_separated(path) if extension(path) == ".tsv" else "sheet"
     name = named_format(path) or _by_content(path)
