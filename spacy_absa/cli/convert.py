@@ -48,7 +48,7 @@ def convert(
     if least_certain:
         if all(lowest_score(record) is None for record in records):
             raise UsageError(
-                f"{source} has no opinion with a score. --least-certain takes the output of analyze."
+                f"{source} has no opinion with a score. --least-certain takes analyze's output."
             )
         records = pick_least_certain(records, least_certain)
     if as_tasks:
