@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
@@ -24,7 +25,7 @@ def cell(meta: Mapping[str, Any], column: str) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
-    return " ".join(text.split())
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def same_column(name: str, other: str) -> bool:

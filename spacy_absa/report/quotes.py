@@ -55,7 +55,8 @@ class QuoteBook:
         """`sample` is the most quotes that a figure has of one polarity, or None for no limit."""
         size, samples = self._sample()
         numbers: dict[int, int] = {}
-        quotes, figures = [], []
+        quotes: list[list[str | None]] = []
+        figures = []
         for figure, sample in zip(self._numbers, samples, strict=True):
             for mention in sample:
                 if id(mention) not in numbers:

@@ -29,7 +29,7 @@ def merge_spellings(counts: Mapping[str, int]) -> dict[str, str]:
     variants: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for name, count in counts.items():
         variants[_joined([usual[singular[word]] for word in words[name]])][name] = count
-    names = {}
+    names: dict[str, str] = {}
     for spellings in variants.values():
         names |= dict.fromkeys(spellings, _commonest(spellings))
     return names

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .columns import NO_VALUE, group_values
 from .figures import Figure, Word, best_first, worst_first
-from .periods import cut_into_periods
+from .periods import Periods, cut_into_periods
 from .spelling import merge_spellings
 from .survey import Mention, Survey
 
@@ -112,7 +112,9 @@ class Summary:
         self.topics = list(self.everything.split(self._column))[:_MOST_TOPICS] * self.signed
         self.groups = self._compare(survey.by) if survey.by else None
         self.dates = [review.day for review in survey.reviews if review.day]
-        self.period, self.trend = self._follow() if self.dates else (None, None)
+        periods = cut_into_periods(self.dates) if self.dates else None
+        self.period = periods.unit if periods else None
+        self.trend = self._follow(periods) if periods else None
 
     def largest_change(self) -> Change | None:
         """The topic whose net sentiment has moved most, if by more than chance."""
@@ -189,12 +191,12 @@ class Summary:
             ]
         return table
 
-    def _follow(self) -> tuple[str, Table]:
-        unit, labels, label_of = cut_into_periods(self.dates)
+    def _follow(self, periods: Periods) -> Table:
+        _, labels, label_of = periods
         parts = self.everything.split(lambda m: label_of[m.review.day] if m.review.day else None)
         figures = [Figure(label, parts.get(label, [])) for label in labels]
         lines = [Line(each.title, each, by_topic=self._by_topic(each)) for each in figures]
-        return unit, Table(lines, ordered=True)
+        return Table(lines, ordered=True)
 
     def _by_topic(self, figure: Figure) -> list[Figure]:
         parts = figure.split(self._column)

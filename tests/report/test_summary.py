@@ -156,6 +156,12 @@ def test_numbers_group_by_value_and_in_order():
     assert group_values(["007", "7", "008"]).label_of == {"007": "007", "7": "7", "008": "008"}
 
 
+def test_case_spacing_and_composed_accents_make_one_group():
+    names = ["Le Café", "Le Café", " le  cafe\u0301"]
+    records = [alike(1, "tea", "food", "positive", "good", shop=name)[0] for name in names]
+    assert figures(summary_of(records, by="shop").groups) == [("Le Café", 3, 100)]
+
+
 def test_measurements_group_into_ranges():
     label_of, order = group_values(f"{n}.5" for n in range(50))
     assert (label_of["12.5"], len(order)) == ("10 to under 15", 10)
