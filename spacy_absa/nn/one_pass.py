@@ -40,21 +40,22 @@ class _TargetScorer(nn.Module):
 
     def forward(self, words: Tensor, mask: Tensor) -> Tensor:
         """(batch, words, width) -> (batch, start, length - 1) logits, FORBIDDEN past the end."""
-        lengths = torch.arange(self.length.num_embeddings, device=words.device)
-        starts = torch.arange(mask.shape[1], device=words.device)
-        valid = starts[:, None] + lengths < mask.sum(1)[:, None, None]
-        sentence, start, extra = valid.nonzero(as_tuple=True)
-        opening, closing, inner = self.project(words).chunk(3, dim=-1)
-        through = inner.cumsum(1)
-        first = sentence * mask.shape[1] + start
-        opens = torch.cat([opening, through - inner], -1).flatten(0, 1).index_select(0, first)
-        closes = torch.cat([closing, through], -1).flatten(0, 1).index_select(0, first + extra)
-        (opening, before), (closing, through) = opens.chunk(2, -1), closes.chunk(2, -1)
-        features = (
-            opening + closing + (through - before) / (extra + 1)[:, None] + self.length(extra)
-        )
-        logits = self.score(functional.gelu(features))[:, 0]
-        return words.new_full(valid.shape, FORBIDDEN).masked_scatter(valid, logits)
+        count, longest = mask.shape[1], self.length.num_embeddings
+        # With words first, the spans of one length are slices that lie together in memory.
+        projected = self.project(words.transpose(0, 1))
+        opening, closing, inner = (part.contiguous() for part in projected.chunk(3, dim=-1))
+        logits = words.new_full((longest, count, len(words)), FORBIDDEN)
+        total = inner
+        for extra in range(min(longest, count)):
+            if extra:
+                total = total[:-1] + inner[extra:]
+            features = torch.add(closing[extra:], total, alpha=1 / (extra + 1))
+            features += opening[: count - extra]
+            features += self.length.weight[extra]
+            logits[extra, : count - extra] = self.score(functional.gelu(features))[..., 0]
+        starts = torch.arange(count, device=words.device)
+        ends = starts[:, None] + torch.arange(longest, device=words.device)
+        return logits.permute(2, 1, 0).masked_fill(ends >= mask.sum(1)[:, None, None], FORBIDDEN)
 
 
 class _SpanLabeller(nn.Module):

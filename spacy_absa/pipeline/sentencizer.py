@@ -1,3 +1,5 @@
+import numpy
+from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -7,8 +9,9 @@ from ..sentences import split_sentences
 @Language.component("review_sentencizer", assigns=["token.is_sent_start", "doc.sents"])
 def review_sentencizer(doc: Doc) -> Doc:
     """Make `doc.sents` the sentences that the two components read. A parse is left alone."""
-    if not doc.has_annotation("DEP"):
-        starts = {words[0].token for words in split_sentences(doc)[1:]}
-        for token in doc:
-            token.is_sent_start = token.i == 0 or token.i in starts
+    if len(doc) and not doc.has_annotation("DEP"):
+        # Setting `token.is_sent_start` scans the whole Doc each time.
+        flags = numpy.full(len(doc), -1)
+        flags[[0, *(words[0].token for words in split_sentences(doc)[1:])]] = 1
+        doc.from_array([SENT_START], flags.astype("uint64"))
     return doc
