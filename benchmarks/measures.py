@@ -1,9 +1,10 @@
 """Measures for comparing with papers, beyond those of `spacy-absa evaluate`."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
-from spacy_absa.formats.record import Label, span_text
-from spacy_absa.scoring import are_right, score_opinions
+from spacy_absa.formats.record import Label, Offsets, span_text
+from spacy_absa.scoring import Tally, are_right, score_opinions
 
 Texts = list[tuple[list[Label], list[Label]]]
 
@@ -28,3 +29,40 @@ def calibration_error(texts: Texts) -> float | None:
             gaps[min(int(label["score"] * 10), 9)].append(label["score"] - right)
     count = sum(map(len, gaps.values()))
     return sum(abs(sum(gap)) for gap in gaps.values()) / count if count else None
+
+
+def overlap_f(texts: Texts) -> float | None:
+    """F1 where a hit is an overlapping explicit target with the same polarity, one to one."""
+    return _explicit_f(
+        texts, lambda one, other: one["start"] < other["end"] and other["start"] < one["end"]
+    )
+
+
+def exact_f(texts: Texts) -> float | None:
+    """F1 of explicit target and polarity."""
+    return _explicit_f(texts, lambda one, other: one == other)
+
+
+def _explicit_f(texts: Texts, fits: Callable[[Offsets, Offsets], bool]) -> float | None:
+    """A target with one polarity counts once, however many aspects it has."""
+    tally = Tally()
+    for pair in texts:
+        gold, predicted = map(_explicit_targets, pair)
+        missed = list(gold)
+        # Taking the earliest end first gives the largest one-to-one matching of intervals.
+        for span, polarity in predicted:
+            hit = next((g for g in missed if g[1] == polarity and fits(g[0], span)), None)
+            if hit:
+                missed.remove(hit)
+        hits = len(gold) - len(missed)
+        tally.add(hits, len(missed), len(predicted) - hits)
+    return tally.scores("pair")["pair_f"]
+
+
+def _explicit_targets(labels: list[Label]) -> list[tuple[Offsets, str]]:
+    distinct = {
+        (target["end"], target["start"], label.get("polarity") or "")
+        for label in labels
+        if isinstance(target := label.get("target"), dict)
+    }
+    return [({"start": start, "end": end}, polarity) for end, start, polarity in sorted(distinct)]

@@ -5,17 +5,12 @@ was trained but not yet scored is not trained again.
 """
 
 import json
-import os
-import platform
-import subprocess
-import sys
 import time
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Annotated, Any
 
 import spacy
-import torch
 import typer
 
 from spacy_absa.cli.messages import reports_errors, say
@@ -26,13 +21,10 @@ from spacy_absa.loading import predicted_fields
 from spacy_absa.training.corpus import make_examples
 from spacy_absa.training.evaluation import score_examples
 
-from .datasets import ROOT, prepare
+from .datasets import prepare
 from .experiments import EXPERIMENTS, Experiment
-from .measures import calibration_error, papers_tasd_f
-
-RESULTS = ROOT / "benchmarks/results"
-_ASSETS = ROOT / "assets"
-_MODELS = ROOT / "training/benchmarks"
+from .measures import calibration_error, exact_f, papers_tasd_f
+from .processes import ASSETS, MODELS, RESULTS, SPACY_ABSA, measure, provenance, save
 
 
 def run(
@@ -53,54 +45,47 @@ def run(
 
 def _run_seed(experiment: Experiment, seed: int, timed: bool) -> None:
     name = f"{experiment.name}.{seed}"
-    result_file, folder = RESULTS / f"{name}.json", _MODELS / name
+    result_file, folder = RESULTS / f"{name}.json", MODELS / name
     if result_file.exists():
         return
-    prepare(experiment.dataset, _ASSETS)
+    prepare(experiment.dataset, ASSETS)
     trained_file = folder / "trained.json"
     if not trained_file.exists():
         trained_file.write_text(json.dumps(_train(experiment, seed, folder, timed)))
     result = json.loads(trained_file.read_text())
-    result |= _score(folder / "model-best", _ASSETS / experiment.dataset / "test.jsonl", timed)
-    RESULTS.mkdir(exist_ok=True)
-    result_file.write_text(json.dumps(result, indent=1) + "\n")
+    result |= score_model(folder / "model-best", ASSETS / experiment.dataset / "test.jsonl", timed)
+    save(result, result_file)
     say(f"{name}: dev {result['dev']}")
 
 
 def _train(experiment: Experiment, seed: int, folder: Path, timed: bool) -> dict[str, Any]:
-    data = _ASSETS / experiment.dataset
+    data = ASSETS / experiment.dataset
     command = [
-        *(sys.executable, "-m", "spacy_absa", "train", str(data / "train.jsonl")),
+        *(*SPACY_ABSA, "train", str(data / "train.jsonl")),
         *(f"--dev={data / 'dev.jsonl'}", f"--output={folder}"),
         *(f"--preset={experiment.preset}", f"--seed={seed}"),
         *(f"--set={key}={value}" for key, value in experiment.settings.items()),
     ]
-    commit = subprocess.check_output(
-        ["git", "describe", "--always", "--dirty"], cwd=ROOT, text=True
-    )
-    started = time.perf_counter()
-    with subprocess.Popen(command) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise UsageError(f"Training {experiment.name} failed.")
+    origin = provenance()
+    usage = measure(*command)
     return {
         "experiment": experiment.name,
         "config": {"preset": experiment.preset, **experiment.settings},
         "seed": seed,
-        "commit": commit.strip(),
-        "machine": _machine(),
-        "train_seconds": round(time.perf_counter() - started) if timed else None,
-        "train_peak_mb": usage.ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10),
+        **origin,
+        "train_seconds": round(usage.seconds) if timed else None,
+        "train_peak_mb": usage.peak_mb,
     }
 
 
-def _score(model: Path, test: Path, timed: bool) -> dict[str, Any]:
+def score_model(model: Path, test: Path, timed: bool) -> dict[str, Any]:
     nlp = spacy.load(model)
     examples = make_examples(nlp, test, read_labelled(test))
     scores = score_examples(nlp, examples)
     texts = scored_texts(examples)
     scores["papers_tasd_f"] = papers_tasd_f(texts, predicted_fields(nlp))
     scores["calibration_error"] = calibration_error(texts)
+    scores["explicit_f"] = exact_f(texts)
     speed = None
     if timed:
         started = time.perf_counter()
@@ -115,15 +100,6 @@ def _score(model: Path, test: Path, timed: bool) -> dict[str, Any]:
             if value and key.endswith("_f")
         },
         "test": {key: round(value, 4) for key, value in scores.items() if value is not None},
-    }
-
-
-def _machine() -> dict[str, Any]:
-    return {
-        "platform": f"{platform.system()} {platform.machine()}",
-        "instructions": torch.backends.cpu.get_cpu_capability(),
-        "threads": torch.get_num_threads(),
-        "torch": torch.__version__,
     }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from .datasets import ROOT
 from .experiments import IOG_VARIANTS, TOWE_SETS
-from .run import RESULTS
+from .processes import RESULTS
 
 PAGE = ROOT / "docs/benchmarks.md"
 

@@ -73,8 +73,11 @@ def _is_punctuation(text: str) -> bool:
 
 def _cut(doc: Doc, words: list[Word]) -> Iterator[Passage]:
     sentence = (words[0].token, words[-1].token + 1)
-    sizes = (len(word.text[:MAX_WORD_CHARS].encode()) + 1 for word in words)
-    offsets = list(accumulate(sizes, initial=0))
+    offsets = [0]
+    # A character takes four bytes at most, so most sentences need no measuring.
+    if 4 * (words[-1].end - words[0].start) + len(words) > _MAX_SENTENCE:
+        sizes = (len(word.text[:MAX_WORD_CHARS].encode()) + 1 for word in words)
+        offsets = list(accumulate(sizes, initial=0))
     size = offsets[-1]
     if size <= _MAX_SENTENCE:
         yield Passage(doc, sentence, words, range(len(words)))

@@ -1,8 +1,11 @@
 """Where the sentences of a Doc are, and which of its tokens are words."""
 
 import re
+import threading
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from spacy.attrs import IDX, LENGTH, SENT_START
 from spacy.pipeline import Sentencizer
@@ -14,6 +17,9 @@ _MARKUP = re.compile(
 _LINE_BREAK = re.compile(r"[\n\r\u2028\u2029]|</?(?:br|p|li|div)\b", re.IGNORECASE)
 _TERMINATORS = "".join(Sentencizer.default_punct_chars)
 _CLOSERS = "\"'”’»)]}）」』,;"
+
+_MOST_REMEMBERED = 2000
+_recent = threading.local()
 
 
 class Word(NamedTuple):
@@ -34,11 +40,22 @@ def split_sentences(doc: Doc) -> list[list[Word]]:
         return []
     starts = None
     if doc.has_annotation("SENT_START"):
-        starts = (doc.to_array(SENT_START) == 1).tolist()
+        starts = (doc.to_array(SENT_START) == 1).nonzero()[0].tolist()
     sentences: list[list[Word]] = []
-    for line in _lines(doc):
+    for line in _remembered_lines(doc):
         sentences += _split_by_rule(line) if starts is None else _split_at(line, starts)
     return sentences
+
+
+def _remembered_lines(doc: Doc) -> list[list[Word]]:
+    """Every component asks for a Doc's words, which change only when its tokens do."""
+    if not 0 < len(getattr(_recent, "lines", ())) < _MOST_REMEMBERED:
+        _recent.lines = WeakKeyDictionary()
+    tokens = doc.to_array(IDX).tobytes()
+    seen: tuple[bytes, list[list[Word]]] | None = _recent.lines.get(doc)
+    if seen is None or seen[0] != tokens:
+        seen = _recent.lines[doc] = (tokens, list(_lines(doc)))
+    return seen[1]
 
 
 def _lines(doc: Doc) -> Iterator[list[Word]]:
@@ -49,7 +66,8 @@ def _lines(doc: Doc) -> Iterator[list[Word]]:
         end = start + length
         if visible[start:end].isspace():
             continue
-        if line and _LINE_BREAK.search(text, line[-1].end, start):
+        after_gap = line and line[-1].token < token - 1
+        if after_gap and _LINE_BREAK.search(text, line[-1].end, start):
             yield line
             line = []
         line.append(Word(token, start, end, text[start:end]))
@@ -57,10 +75,11 @@ def _lines(doc: Doc) -> Iterator[list[Word]]:
         yield line
 
 
-def _split_at(line: list[Word], starts: list[bool]) -> Iterator[list[Word]]:
+def _split_at(line: list[Word], starts: list[int]) -> Iterator[list[Word]]:
+    """`starts` are the tokens that begin the Doc's sentences."""
     first = 0
-    for i in range(1, len(line)):
-        if any(starts[line[i - 1].token + 1 : line[i].token + 1]):
+    for token in starts[bisect_right(starts, line[0].token) : bisect_right(starts, line[-1].token)]:
+        if (i := bisect_left(line, (token,), first)) > first:
             yield line[first:i]
             first = i
     yield line[first:]

@@ -97,9 +97,8 @@ def _forward(
                 if score >= batch.floor:
                     spans = tags_to_spans(row, scheme) if labels.has_targets else []
                     targets: list[tuple[int, int] | None] = [*spans] or [None]
-                    found += [
-                        Found(asked.passage, target, *asked.pair, score) for target in targets
-                    ]
+                    aspect, polarity = asked.pair
+                    found += [Found(asked.passage, at, aspect, polarity, score) for at in targets]
         return found, lambda _: []
 
     questions = list(_training_questions(batch, batch.gold, [*endings], model.attrs["sample"]))

@@ -141,9 +141,9 @@ class OnePass(nn.Module):
         names = functional.normalize(names, dim=-1)
         names = functional.normalize(names - names.mean(0), dim=-1) * shares[:, None]
         with torch.no_grad():
-            self.span_labels.aspects += names
-            self.sentence_labels.aspects += names
-            self.sentence_labels.queries += names / 2
+            self.span_labels.aspects.add_(names)
+            self.sentence_labels.aspects.add_(names)
+            self.sentence_labels.queries.add_(names / 2)
 
     def mixed_state(self, aspects: Tensor, polarities: Tensor) -> dict[str, Tensor]:
         """The weights for new labels, each a (new, old) mix of the present labels' weights."""

@@ -1,0 +1,101 @@
+"""Our presets beside TAS-BERT, SetFit and the bare encoder: `python -m benchmarks.speed FILE`."""
+
+import json
+import random
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+from typing import Annotated, Any
+
+import typer
+
+from spacy_absa.cli.messages import reports_errors, say
+from spacy_absa.formats import read_texts
+from spacy_absa.formats.locate import blank_pipeline
+from spacy_absa.passages import split_passages
+
+from . import speed_models as models
+from .processes import RESULTS, measure, provenance, save, setfit_python
+
+SPEED = RESULTS / "speed"
+ReviewsArgument = Annotated[Path, typer.Argument(help="A file of restaurant reviews.")]
+
+_REVIEWS = 400
+_TAS_BERT_SENTENCES = 200
+_RUNS = 3
+
+
+def read_reviews(path: Path) -> list[str]:
+    return [row.record["text"] for row in read_texts(path, None, None)]
+
+
+def sentences_of(reviews: list[str]) -> list[str]:
+    return [
+        doc[start:end].text
+        for doc in blank_pipeline("en").pipe(reviews)
+        for start, end in dict.fromkeys(passage.sentence for passage in split_passages(doc))
+    ]
+
+
+def _systems() -> dict[str, dict[str, Any]]:
+    def job(kind: str, model: Path, **detector: Any) -> dict[str, Any]:
+        config = {f"components.tasd_detector.{key}": value for key, value in detector.items()}
+        return {"kind": kind, "model": str(model), "config": config}
+
+    fast = models.trained("fast")
+    bfloat16 = {"model.tok2vec.precision": "bfloat16"}
+    # The threshold keeps untrained heads from saying yes to half of the pairs.
+    float32_and_silent = {"model.precision": "float32", "threshold": 1.0}
+    return {
+        "fast, exported": job("pipeline", models.exported(fast)),
+        "bare encoder, int8": job("bare", models.exported(fast)),
+        "fast, bfloat16": job("pipeline", fast, **bfloat16),
+        "bare encoder, bfloat16": job("bare", fast, **bfloat16),
+        "fast, float32": job("pipeline", fast),
+        "bare encoder, float32": job("bare", fast),
+        "multilingual, float32": job("pipeline", models.trained("multilingual", epochs=1)),
+        "accurate, float32": job("pipeline", models.trained("accurate", epochs=1)),
+        "SetFit ABSA": job("setfit", models.setfit()),
+        "TAS-BERT, float32": job("pipeline", models.tas_bert(), **float32_and_silent),
+    }
+
+
+def probe(job: dict[str, Any], texts: list[str], sentences: int) -> dict[str, float]:
+    python = setfit_python() if job["kind"] == "setfit" else sys.executable
+    with tempfile.TemporaryDirectory() as folder:
+        exchange = Path(folder, "job.json")
+        work = {"texts": texts, "sentences": sentences, "launched": time.time()}
+        exchange.write_text(json.dumps(job | work))
+        usage = measure(python, "-m", "benchmarks.speed_probe", exchange)
+        return {**json.loads(exchange.read_text()), "peak_mb": usage.peak_mb}
+
+
+def compare(path: ReviewsArgument) -> None:
+    draw = random.Random(0)
+    reviews = draw.sample(read_reviews(path), _REVIEWS)
+    sentences = sentences_of(reviews)
+    few = draw.sample(sentences, _TAS_BERT_SENTENCES)
+    systems = _systems()
+    runs: dict[str, list[dict[str, float]]] = {name: [] for name in systems}
+    # Taking turns spreads the machine's slow spells over all systems.
+    for turn in range(_RUNS):
+        for name, job in systems.items():
+            if name.startswith("TAS-BERT"):
+                figures = probe(job, few[turn::_RUNS], len(few[turn::_RUNS]))
+            else:
+                texts = sentences if job["kind"] == "setfit" else reviews
+                figures = probe(job, texts, len(sentences))
+            runs[name].append(figures)
+            say(f"{name}: {figures}")
+    medians = {
+        name: {key: round(median(run[key] for run in own), 3) for key in own[0]}
+        for name, own in runs.items()
+    }
+    sample = {"reviews": len(reviews), "sentences": len(sentences)}
+    save({**provenance(), **sample, "systems": medians}, SPEED / "systems.json")
+
+
+if __name__ == "__main__":
+    typer.run(reports_errors(compare))
