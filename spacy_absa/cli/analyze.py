@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from stat import S_ISREG
@@ -7,7 +8,7 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
-from ..analysis import skip_whole_batches
+from ..analysis import batches, skip_whole_batches
 from ..errors import UsageError
 from ..fingerprint import fingerprint
 from ..formats import output_format, read_texts, write_records
@@ -148,9 +149,17 @@ def _count_rows(source: Path, rows: Iterable[Row]) -> int:
     return count
 
 
-def _progress(rows: Iterable[Row], total: int | None, done: int = 0) -> "tqdm[Row]":
-    # Rows finish a batch at a time, so only the mean since the start gives a steady rate.
-    return tqdm(rows, total=total, initial=done, unit=" texts", delay=3, mininterval=1, smoothing=0)
+@contextmanager
+def _progress(rows: Iterable[Row], total: int | None, done: int = 0) -> Iterator[Iterator[Row]]:
+    """Rows finish a batch at a time. Counted one by one, they would give a false rate."""
+
+    def counted() -> Iterator[Row]:
+        for batch in batches(rows):
+            bar.update(len(batch))
+            yield from batch
+
+    with tqdm(total=total, initial=done, unit=" texts", delay=3, mininterval=1, smoothing=0) as bar:
+        yield counted()
 
 
 def _begin(journal: Journal, run: Fingerprint, resume: bool) -> None:
@@ -175,9 +184,8 @@ def _write_through(
 ) -> None:
     try:
         rows, repeated = skip_whole_batches(rows, journal.count)
-        remaining = islice(analyzer.analyze(rows), repeated, None)
-        with _progress(remaining, total, journal.count) as analyzed:
-            journal.extend(row.record for row in analyzed)
+        with _progress(analyzer.analyze(rows), total, journal.count - repeated) as analyzed:
+            journal.extend(row.record for row in islice(analyzed, repeated, None))
         write_records(summary.count(journal.records()), output, lang=analyzer.lang)
         journal.discard()
     except _NothingAnalysed:

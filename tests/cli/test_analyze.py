@@ -84,7 +84,7 @@ def test_a_bad_row_keeps_its_place(run, tiny_model, tmp_path, line, cause, kept)
     good = json.dumps({"text": TEXTS[2]})
     source.write_text(f"{good}\n{line}\n{good}\n")
     said = run("analyze", source, "--model", tiny_model, "-o", output).stderr
-    assert said.startswith("Found 2 opinions in 2 texts.\nWarning: 1 row could not be analysed.")
+    assert "Found 2 opinions in 2 texts.\nWarning: 1 row could not be analysed." in said
     assert f"in.jsonl, line 2: {cause}" in said
     before, bad, after = parse_jsonl(output.read_text())
     assert before == after

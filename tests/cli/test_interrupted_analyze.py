@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -10,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from tqdm import tqdm
 from typer.testing import CliRunner
 
 from spacy_absa import analysis
@@ -86,7 +88,8 @@ def test_resuming_does_only_the_rest(run, interrupt, seen_batches, tiny_model, t
     interrupt(job)
     said = run(*job.command, "--resume").stderr
     assert [*map(len, seen_batches)] == [4, 2]
-    assert "Carrying on after 8 finished rows.\nFound 15 opinions in 13 texts." in said
+    assert "Carrying on after 8 finished rows." in said
+    assert "Found 15 opinions in 13 texts." in said
     assert "1 row could not be analysed" in said
     assert set(tmp_path.iterdir()) == {job.source, job.output}
     assert job.output.read_bytes() == job.uninterrupted_output(run)
@@ -104,6 +107,20 @@ def test_a_batch_that_a_crash_cut_short_is_done_again_whole(
     seen_batches.clear()
     assert job.output.read_bytes() == job.uninterrupted_output(run)
     assert resumed == seen_batches[1:]
+
+
+def test_progress_counts_whole_batches_from_where_the_run_resumes(
+    run, interrupt, tiny_model, tmp_path, monkeypatch
+):
+    job = Job(tmp_path, tiny_model, 14)
+    interrupt(job)
+    monkeypatch.setattr(
+        sys.modules["spacy_absa.cli.analyze"],
+        "tqdm",
+        lambda **options: tqdm(**options | {"delay": 0, "mininterval": 0, "miniters": 1}),
+    )
+    said = run(*job.command, "--resume").stderr
+    assert set(re.findall(r"(\d+)/14 \[[\d:]+<[\d:]+, +[\d.]+", said)) == {"12", "14"}
 
 
 def test_resuming_refuses_any_change_and_loses_nothing(run, fail, interrupt, tiny_model, tmp_path):
