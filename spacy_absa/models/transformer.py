@@ -36,17 +36,27 @@ def _forward(
 ) -> tuple[list[Floats2d], Callable[[list[Floats2d]], Any]]:
     encoder = model.layers[0]
     passages = [passage for doc in docs for passage in split_passages(doc)]
-    sequences, rows = [], []
+    sequences, rows, inner_rows = [], [], []
     for passage, passage_rows in zip(passages, token_rows(docs, passages), strict=True):
         core = slice(passage.core.start, passage.core.stop)
         sequence = pieces_of(encoder).of_passage(passage)
         sequences.append(sequence._replace(wanted=sequence.wanted[core]))
         rows += passage_rows[core]
-    places = model.ops.asarray1i(rows)
+        if not passage.doc.vocab.writing_system.get("has_letters", True):
+            firsts = sequence.wanted
+            inner_rows += [
+                passage_rows[i] for i in passage.core if i and firsts[i] == firsts[i - 1]
+            ]
+    places, inner = model.ops.asarray1i(rows), model.ops.asarray1i(inner_rows)
     vectors = model.ops.alloc2f(sum(map(len, docs)), model.get_dim("nO"))
     vectors[places], backprop_encoder = encoder(sequences, is_train)
+    # One piece often covers several Chinese characters. Reversing the vector of all but the
+    # first tells the heads where such a word begins.
+    vectors[inner] = vectors[inner][:, ::-1]
 
     def backprop(gradients: list[Floats2d]) -> Any:
-        return backprop_encoder(model.ops.xp.concatenate(gradients)[places])
+        gradient = model.ops.xp.concatenate(gradients)
+        gradient[inner] = gradient[inner][:, ::-1]
+        return backprop_encoder(gradient[places])
 
     return split_by_doc(vectors, docs), backprop
