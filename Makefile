@@ -6,8 +6,8 @@ TORCH := $(shell grep '^torch==' constraints.txt)
 .PHONY: demo test install
 
 demo: install
-	$(BIN)/python -m spacy project run train . --vars.epochs 8
-	$(BIN)/python examples/demo.py training/model-best
+	$(BIN)/spacy-absa analyze examples/reviews.csv -o demo/opinions.jsonl
+	$(BIN)/spacy-absa report demo/opinions.jsonl -o demo/report.html --by product --date date
 
 test: install
 	$(BIN)/ruff check .

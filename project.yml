@@ -16,6 +16,7 @@ directories: ["assets", "training"]
 workflows:
   train: ["prepare", "fit"]
   all: ["prepare", "fit", "evaluate"]
+  ready: ["ready-data", "ready-broad", "ready-guided", "ready-pack"]
 
 commands:
   - name: "prepare"
@@ -42,4 +43,44 @@ commands:
     help: "Score training/model-best on the test part."
     script:
       - "python -m spacy_absa evaluate training/model-best assets/${vars.dataset}/test.jsonl --gpu-id ${vars.gpu_id}"
+    no_skip: true
+
+  - name: "ready-data"
+    help: "Write the ready model's data, from the open sets and the corpus."
+    script:
+      - "python -m ready_model.data"
+    no_skip: true
+
+  - name: "ready-broad"
+    help: "Train one epoch on all open sentences."
+    script:
+      - >-
+        python -m spacy_absa train assets/ready/broad.jsonl --dev assets/ready/dev.jsonl
+        --output training/ready-broad --epochs 1 --set training.batcher.size=600
+        --gpu-id ${vars.gpu_id}
+    deps:
+      - "assets/ready/broad.jsonl"
+    outputs:
+      - "training/ready-broad/model-best"
+
+  - name: "ready-guided"
+    help: "Go on with the corpus, which follows the labelling guide."
+    script:
+      - >-
+        python -m spacy_absa train assets/ready/guided.jsonl --dev assets/ready/dev.jsonl
+        --base training/ready-broad/model-best --output training/ready-guided --epochs 1
+        --set training.batcher.size=500 --set training.optimizer.learn_rate.peak=0.0007
+        --gpu-id ${vars.gpu_id}
+    deps:
+      - "assets/ready/guided.jsonl"
+      - "training/ready-broad/model-best"
+    outputs:
+      - "training/ready-guided/model-best"
+
+  - name: "ready-pack"
+    help: "Put the model into the package in int8, and score it for the model card."
+    script:
+      - "python -m ready_model.pack training/ready-guided/model-best"
+      - "python -m ready_model.score"
+      - "python -m benchmarks.tables"
     no_skip: true

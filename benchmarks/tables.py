@@ -1,4 +1,4 @@
-"""`python -m benchmarks.tables` rewrites the tables of docs/benchmarks.md from the results."""
+"""`python -m benchmarks.tables` rewrites the tables of the docs from the results."""
 
 import json
 import re
@@ -8,10 +8,9 @@ from typing import Any
 from .datasets import ROOT
 from .experiments import IOG_VARIANTS, TOWE_SETS
 from .processes import RESULTS
+from .product_tables import TABLES, Table
 
-PAGE = ROOT / "docs/benchmarks.md"
-
-_Table = list[list[str]]
+PAGES = [ROOT / "docs/benchmarks.md", ROOT / "docs/ready-model.md"]
 
 
 def _results(experiment: str) -> list[dict[str, Any]]:
@@ -26,7 +25,7 @@ def _percent(experiment: str, score: str) -> str:
     return f"{mean(values):.1f} ({len(values)} seeds, {min(values):.1f} to {max(values):.1f})"
 
 
-def _tasd() -> _Table:
+def _tasd() -> Table:
     sets = ("rest15", "rest16")
     scores = ("papers_tasd_f", "tasd_f")
     return [
@@ -51,7 +50,7 @@ def _towe_row(title: str, pattern: str) -> list[str]:
     return [title, *(_percent(name, "towe_f") for name in names), overall]
 
 
-def _towe() -> _Table:
+def _towe() -> Table:
     return [
         ["", "14res", "14lap", "15res", "16res", "Mean"],
         _towe_row("`iog`, greedy decoder", "iog-{}-iog-greedy"),
@@ -62,7 +61,7 @@ def _towe() -> _Table:
     ]
 
 
-def _iog_variants() -> _Table:
+def _iog_variants() -> Table:
     encoders, decoders = (list(dict.fromkeys(names)) for names in zip(*IOG_VARIANTS, strict=True))
     return [
         ["Decoder", *encoders],
@@ -79,7 +78,7 @@ def _iog_variants() -> _Table:
     ]
 
 
-def _quads() -> _Table:
+def _quads() -> Table:
     sets = ("asqp_rest16", "acos_rest", "acos_laptop")
     return [
         ["", "ASQP rest16", "ACOS rest", "ACOS laptop"],
@@ -93,7 +92,7 @@ def _quads() -> _Table:
     ]
 
 
-def _others() -> _Table:
+def _others() -> Table:
     return [
         ["Measure", "Percent"],
         [
@@ -107,7 +106,7 @@ def _others() -> _Table:
     ]
 
 
-def _costs() -> _Table:
+def _costs() -> Table:
     keys = ("steps", "train_seconds", "train_peak_mb", "test_texts_a_second")
     return [
         ["Run", "Threads", "Steps", "Training, seconds", "Peak memory, MB", "Test texts a second"],
@@ -132,6 +131,7 @@ _TABLES = {
     "quads": _quads,
     "others": _others,
     "costs": _costs,
+    **TABLES,
 }
 
 
@@ -147,4 +147,5 @@ def fill(page: str) -> str:
 
 
 if __name__ == "__main__":
-    PAGE.write_text(fill(PAGE.read_text("utf-8")), "utf-8")
+    for path in PAGES:
+        path.write_text(fill(path.read_text("utf-8")), "utf-8")

@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +6,7 @@ import spacy
 from hypothesis import settings
 from transformers import BertConfig, BertModel, BertTokenizerFast
 
+import spacy_absa
 from tests.samples import ROOT, SAMPLES, write_jsonl
 from tests.tiny import one_pass_pipeline, overfit, sample_words
 
@@ -58,16 +57,5 @@ def samples_file(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def starter_model(tmp_path_factory):
-    """The folder of the model that `make demo` trains, in a fresh copy of the project."""
-    clone = tmp_path_factory.mktemp("project")
-    for name in ("project.yml", "configs", "corpus", "benchmarks"):
-        (clone / name).symlink_to(ROOT / name)
-    command = ["spacy", "project", "run", "train", ".", "--vars.epochs", "8"]
-    subprocess.run([sys.executable, "-m", *command], cwd=clone, check=True)
-    return clone / "training/model-best"
-
-
-@pytest.fixture(scope="session")
-def starter_nlp(starter_model):
-    return spacy.load(starter_model)
+def ready():
+    return spacy_absa.load()

@@ -1,4 +1,4 @@
-"""Texts and uses that break other tools, on the model that `spacy project run train` makes."""
+"""Texts and uses that break other tools, on the ready model."""
 
 import gc
 import json
@@ -21,6 +21,7 @@ from spacy_absa.analysis import analyze_rows
 from spacy_absa.formats.record import Row
 from spacy_absa.models.piece_encoder import pieces_of
 from spacy_absa.passages import split_passages
+from spacy_absa.ready import READY_PATH
 from tests.samples import summary
 from tests.tiny import one_pass_pipeline, overfit
 
@@ -63,31 +64,31 @@ def assert_same(docs, others):
     ["We drove there on a Monday. " * 400, "then we took the road to the next town and " * 200],
     ids=["400 sentences", "2000 words"],
 )
-def test_nothing_is_cut_off(starter_nlp, filler):
-    (soup,) = find(starter_nlp(filler + "The soup was cold."), "soup")
+def test_nothing_is_cut_off(ready, filler):
+    (soup,) = find(ready(filler + "The soup was cold."), "soup")
     assert (soup.target.start_char, soup.polarity) == (len(filler) + 4, "negative")
 
 
 @pytest.mark.parametrize(
     "junk", ["a" * 5000, "\n" * 500, "!" * 5000], ids=["letters", "lines", "marks"]
 )
-def test_junk_does_not_change_the_next_sentence(starter_nlp, junk):
+def test_junk_does_not_change_the_next_sentence(ready, junk):
     def labels(text):
-        return [(op.target.text, op.aspect, op.polarity) for op in find(starter_nlp(text), "staff")]
+        return [(op.target.text, op.aspect, op.polarity) for op in find(ready(text), "staff")]
 
     assert labels(junk + ". The staff were kind.") == labels("The staff were kind.") != []
 
 
-def test_a_repeated_word_is_two_targets(starter_nlp):
-    doc = starter_nlp("The pizza was great but the second pizza was burnt.")
+def test_a_repeated_word_is_two_targets(ready):
+    doc = ready("The pizza was great but the second pizza was burnt.")
     found = [(op.target.end_char, op.polarity) for op in find(doc, "pizza")]
     assert found == [(9, "positive"), (40, "negative")]
 
 
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
-def test_offsets_hold_with_emoji_and_accents(starter_nlp, form):
+def test_offsets_hold_with_emoji_and_accents(ready, form):
     text = unicodedata.normalize(form, "Loved  it 😍😍 the crème brûlée was\tperfect")
-    doc = starter_nlp(text)
+    doc = ready(text)
     assert_clean_spans(doc, text)
     assert find(doc, unicodedata.normalize(form, "brûlée"))
 
@@ -111,8 +112,8 @@ PIECES = [
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
-def test_spans_are_always_clean_slices(starter_nlp, text):
-    assert_clean_spans(starter_nlp(text), text)
+def test_spans_are_always_clean_slices(ready, text):
+    assert_clean_spans(ready(text), text)
 
 
 @pytest.mark.parametrize(
@@ -122,15 +123,15 @@ def test_spans_are_always_clean_slices(starter_nlp, text):
         ("Tasty<br />Slow delivery", {"delivery"}),
     ],
 )
-def test_missing_spaces_and_markup(starter_nlp, text, targets):
-    doc = starter_nlp(text)
+def test_missing_spaces_and_markup(ready, text, targets):
+    doc = ready(text)
     assert {op.target.text for op in doc._.opinions if op.target} >= targets
     spans = [span for op in doc._.opinions for span in (op.target, *op.opinion_words) if span]
     assert all(span.text.replace(" ", "").isalpha() and "br" not in span.text for span in spans)
 
 
-def test_a_line_break_ends_a_sentence(starter_nlp):
-    doc = starter_nlp("food great\nservice slow\nparking awful")
+def test_a_line_break_ends_a_sentence(ready):
+    doc = ready("food great\nservice slow\nparking awful")
     assert [(op.sent.text, op.polarity) for op in doc._.opinions] == [
         ("food great", "positive"),
         ("service slow", "negative"),
@@ -138,31 +139,31 @@ def test_a_line_break_ends_a_sentence(starter_nlp):
     ]
 
 
-def test_empty_texts_leave_their_neighbours_alone(starter_nlp):
-    first, *empty, last = starter_nlp.pipe([REVIEWS[0], "", "   ", "!!!", REVIEWS[1]])
+def test_empty_texts_leave_their_neighbours_alone(ready):
+    first, *empty, last = ready.pipe([REVIEWS[0], "", "   ", "!!!", REVIEWS[1]])
     assert [doc._.opinions for doc in empty] == [()] * 3
-    assert_same([first, last], [*map(starter_nlp, REVIEWS[:2])])
-    assert starter_nlp("")._.opinions == starter_nlp("!!!")._.opinions == ()
+    assert_same([first, last], [*map(ready, REVIEWS[:2])])
+    assert ready("")._.opinions == ready("!!!")._.opinions == ()
 
 
 @pytest.mark.parametrize("batch_size", [1, 4, 1000])
-def test_order_and_batch_size_do_not_matter(starter_nlp, batch_size):
+def test_order_and_batch_size_do_not_matter(ready, batch_size):
     texts = random.Random(batch_size).sample(REVIEWS * 3, len(REVIEWS) * 3)
-    assert_same([*starter_nlp.pipe(texts, batch_size=batch_size)], [*map(starter_nlp, texts)])
+    assert_same([*ready.pipe(texts, batch_size=batch_size)], [*map(ready, texts)])
 
 
-def test_an_encoders_markers_are_ordinary_words(starter_nlp):
+def test_an_encoders_markers_are_ordinary_words(ready):
     text = "The [SEP] token and </s> were fine"
-    assert_clean_spans(starter_nlp(text), text)
-    model = starter_nlp.get_pipe("tasd_detector").model
+    assert_clean_spans(ready(text), text)
+    model = ready.get_pipe("tasd_detector").model
     pieces = pieces_of(next(node for node in model.walk() if node.name == "piece_encoder"))
-    (passage,) = split_passages(starter_nlp.make_doc(text))
+    (passage,) = split_passages(ready.make_doc(text))
     opening, *inner, closing = pickle.loads(pickle.dumps(pieces)).of_passage(passage).pieces
     assert not {opening, closing} & set(inner)
 
 
-def test_an_implicit_target(starter_nlp):
-    (opinion,) = starter_nlp("Never again.")._.opinions
+def test_an_implicit_target(ready):
+    (opinion,) = ready("Never again.")._.opinions
     assert (opinion.target, opinion.polarity, opinion.sent.text) == (
         None,
         "negative",
@@ -170,8 +171,8 @@ def test_an_implicit_target(starter_nlp):
     )
 
 
-def test_each_target_gets_its_own_words(starter_nlp):
-    doc = starter_nlp("The screen is dim, the keys are sticky, the fan is loud.")
+def test_each_target_gets_its_own_words(ready):
+    doc = ready("The screen is dim, the keys are sticky, the fan is loud.")
     found = {(op.target.text, *map(str, op.opinion_words)) for op in doc._.opinions}
     assert found == {("screen", "dim"), ("keys", "sticky"), ("fan", "loud")}
 
@@ -188,19 +189,19 @@ def test_chinese_on_a_multilingual_encoder():
         "rate_scale": 0.01,
         "word_dropout": 0.0,
     }
-    nlp = overfit(one_pass_pipeline(None, "zh", tok2vec), records, steps=50)
+    nlp = overfit(one_pass_pipeline(None, "zh", tok2vec), records, steps=30)
     doc = nlp(records[0]["text"])
     assert summary(doc) == labels
     assert doc._.opinions[0].sent.text == "汤很好喝，服务太慢。"
 
 
-def test_predicted_opinions_survive_every_kind_of_copy(starter_nlp):
-    docs = [*map(starter_nlp, REVIEWS)]
+def test_predicted_opinions_survive_every_kind_of_copy(ready):
+    docs = [*map(ready, REVIEWS)]
     saved = DocBin(store_user_data=True, docs=docs).to_bytes()
     expected = [doc._.opinions for doc in docs]
     for copies in (
-        [Doc(starter_nlp.vocab).from_bytes(doc.to_bytes()) for doc in docs],
-        DocBin().from_bytes(saved).get_docs(starter_nlp.vocab),
+        [Doc(ready.vocab).from_bytes(doc.to_bytes()) for doc in docs],
+        DocBin().from_bytes(saved).get_docs(ready.vocab),
         pickle.loads(pickle.dumps(docs)),
         [doc[:].as_doc(copy_user_data=True) for doc in docs],
     ):
@@ -208,32 +209,30 @@ def test_predicted_opinions_survive_every_kind_of_copy(starter_nlp):
     assert summary(Doc.from_docs(docs)) == [each for doc in docs for each in summary(doc)]
 
 
-def test_two_processes(starter_nlp):
-    alone = [*map(starter_nlp, REVIEWS)]
-    assert_same([*starter_nlp.pipe(REVIEWS, n_process=2, batch_size=2)], alone)
+def test_two_processes(ready):
+    alone = [*map(ready, REVIEWS)]
+    assert_same([*ready.pipe(REVIEWS, n_process=2, batch_size=2)], alone)
 
 
-def test_eight_threads(starter_nlp):
-    expected = [starter_nlp(text)._.opinions for text in REVIEWS]
+def test_eight_threads(ready):
+    expected = [ready(text)._.opinions for text in REVIEWS]
     with ThreadPoolExecutor(8) as threads:
-        docs = list(threads.map(starter_nlp, REVIEWS * 25))
+        docs = list(threads.map(ready, REVIEWS * 25))
     assert [doc._.opinions for doc in docs] == expected * 25
 
 
-def test_a_saved_pipeline_needs_no_import_cache_or_network(starter_nlp, starter_model, tmp_path):
+def test_a_saved_pipeline_needs_no_import_cache_or_network(ready, tmp_path):
     program = (
         "import json, socket, sys; socket.socket.connect = None\n"
         "import spacy; doc = spacy.load(sys.argv[1])(sys.argv[2])\n"
         "print(json.dumps([[str(op.target), op.aspect, op.polarity] for op in doc._.opinions]))"
     )
     output = subprocess.check_output(
-        [sys.executable, "-c", program, starter_model, REVIEWS[0]],
+        [sys.executable, "-c", program, READY_PATH, REVIEWS[0]],
         cwd=tmp_path,
         env={**os.environ, "HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1"},
     )
-    expected = [
-        [str(op.target), op.aspect, op.polarity] for op in starter_nlp(REVIEWS[0])._.opinions
-    ]
+    expected = [[str(op.target), op.aspect, op.polarity] for op in ready(REVIEWS[0])._.opinions]
     assert json.loads(output) == expected != []
 
 

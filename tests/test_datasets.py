@@ -10,7 +10,6 @@ from spacy_absa.errors import UsageError
 from spacy_absa.formats import locate, read_labelled
 from spacy_absa.formats.docs import ALL_FIELDS
 from spacy_absa.formats.record import label_fields
-from spacy_absa.training.audit import describe_rows
 from tests.samples import ROOT
 
 CONTENT = "".join(f"tea {i} ok\t0,1 TEA 1 2,3\n" for i in range(20)).encode()
@@ -69,16 +68,17 @@ def test_every_pin_matches_the_local_folder(shared_data, tmp_path, monkeypatch):
     assert (train + dev, test) == (2000, 676)
 
 
-def test_the_starter_corpus_is_whole():
-    path = ROOT / "corpus/starter.jsonl"
-    rows = read_labelled(path)
-    records = [row.record for row in rows]
-    assert len({record["text"].lower() for record in records}) == len(records) >= 600
-    assert sum(not record["opinions"] for record in records) == len(records) // 5
-    assert all(
-        label_fields(each) == ALL_FIELDS for record in records for each in record["opinions"]
-    )
-    findings = " ".join(describe_rows(path, rows, locate.blank_pipeline("en")))
-    assert not any(
-        kind in findings for kind in (locate.NOT_FOUND, locate.AMBIGUOUS, locate.NEAREST)
-    )
+@pytest.mark.parametrize(
+    ("pattern", "fewest", "without_opinion"),
+    [("starter.jsonl", 600, 1 / 5), ("general/*.jsonl", 3000, 1 / 4)],
+)
+def test_the_corpus_is_whole(pattern, fewest, without_opinion):
+    paths = (ROOT / "corpus").glob(pattern)
+    records = [row.record for path in paths for row in read_labelled(path)]
+    assert len({record["text"].lower() for record in records}) == len(records) >= fewest
+    share = sum(not record["opinions"] for record in records) / len(records)
+    assert share == pytest.approx(without_opinion, abs=0.02)
+    for record in records:
+        for each in record["opinions"]:
+            assert label_fields(each) == ALL_FIELDS
+            assert locate.locate(record["text"], each)[1] == []

@@ -1,10 +1,8 @@
-"""The docs' examples run, in a folder that has the starter model at training/model-best."""
+"""The docs' examples run. Those of labelling, files and Spark are tested beside their code."""
 
 import json
 import re
-import runpy
 import shlex
-import sys
 
 import pytest
 from typer.testing import CliRunner
@@ -22,13 +20,20 @@ def blocks(page, language):
 
 
 @pytest.fixture
-def clone(starter_model, tmp_path, monkeypatch):
-    (tmp_path / "training").symlink_to(starter_model.parent)
+def clone(tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
+    return tmp_path
 
 
-@pytest.mark.usefixtures("clone")
+def run_commands(text):
+    commands = re.findall(r"spacy-absa (.*)", text)
+    assert commands
+    for command in commands:
+        result = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
+        assert result.exit_code == 0, result.stderr
+
+
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_python_examples(page, capsys):
     exec("\n".join(blocks(page, "python")), {})
@@ -36,17 +41,23 @@ def test_python_examples(page, capsys):
 
 
 @pytest.mark.usefixtures("clone")
-def test_command_examples():
-    for line in "".join(blocks("docs/commands.md", "sh")).splitlines():
-        result = CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False)
-        assert result.exit_code == 0, result.stderr
+@pytest.mark.parametrize("page", ["docs/commands.md", "docs/scale.md"])
+def test_command_examples(page):
+    run_commands("".join(blocks(page, "sh")))
 
 
-@pytest.mark.usefixtures("clone")
-def test_the_demo(monkeypatch, capsys):
-    monkeypatch.setattr(sys, "argv", ["demo.py", "training/model-best"])
-    runpy.run_path("examples/demo.py")
-    assert re.search(r"receptionist +service +negative .* rude", capsys.readouterr().out)
+def test_the_report_page_and_the_readme(clone):
+    commands = blocks("docs/report.md", "sh")[0]
+    assert commands in blocks("README.md", "sh")
+    run_commands(commands)
+    assert "Espresso machine" in (clone / "report.html").read_text("utf-8")
+    exec(blocks("docs/report.md", "python")[0], {})
+    assert "pasta" in (clone / "opinions.html").read_text("utf-8")
+
+
+def test_the_demo(clone):
+    run_commands((ROOT / "Makefile").read_text("utf-8"))
+    assert "Espresso machine" in (clone / "demo/report.html").read_text("utf-8")
 
 
 def test_the_format_example(tmp_path):
@@ -55,6 +66,19 @@ def test_the_format_example(tmp_path):
     assert read_labelled(tmp_path / "example.jsonl")[0].record == json.loads(line)
 
 
-def test_the_benchmark_tables_show_the_result_files():
-    page = tables.PAGE.read_text("utf-8")
-    assert tables.fill(page) == page
+@pytest.mark.parametrize("page", tables.PAGES, ids=lambda page: page.name)
+def test_the_tables_show_the_result_files(page):
+    assert tables.fill(page.read_text("utf-8")) == page.read_text("utf-8")
+
+
+def test_links_between_the_pages_hold():
+    for page in [ROOT / "README.md", ROOT / "corpus/README.md", *ROOT.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
+            linked = page.parent / name if name else page
+            assert linked.exists(), (page, name)
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M)
+                slugs = [
+                    re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles
+                ]
+                assert anchor in slugs, (page, anchor)
