@@ -14,7 +14,7 @@ _LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def read(path: Path) -> Iterator[Row]:
-    return parse_lines(path, _parse_labelled)
+    return parse_lines(path, lambda line: parse_labelled(load_object(line)))
 
 
 def write(records: Iterable[Record], stream: BinaryIO) -> None:
@@ -64,8 +64,7 @@ def parse_text(fields: dict[str, Any], text_key: str, id_key: str | None) -> Rec
     return record
 
 
-def _parse_labelled(line: str) -> Record:
-    fields = load_object(line)
+def parse_labelled(fields: dict[str, Any]) -> Record:
     record = parse_text(fields, "text", None)
     text = record["text"]
     text.encode()

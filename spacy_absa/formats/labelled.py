@@ -31,7 +31,7 @@ def _read_array(path: Path) -> Iterator[Row]:
     """The opinions format as one JSON array."""
     for place, item in json_array.items(path):
         try:
-            yield Row(place, jsonl._parse_labelled(json.dumps(item)))
+            yield Row(place, jsonl.parse_labelled(jsonl.load_object(json.dumps(item))))
         except ValueError as error:
             yield Row(place, {"text": ""}, str(error))
 
