@@ -22,7 +22,7 @@ from .processes import RESULTS, measure, provenance, save, setfit_python
 SPEED = RESULTS / "speed"
 ReviewsArgument = Annotated[Path, typer.Argument(help="A file of restaurant reviews.")]
 
-_REVIEWS = 400
+_REVIEWS = 250
 _TAS_BERT_SENTENCES = 200
 _RUNS = 3
 
@@ -55,8 +55,8 @@ def _systems() -> dict[str, dict[str, Any]]:
         "bare encoder, bfloat16": job("bare", fast, **bfloat16),
         "fast, float32": job("pipeline", fast),
         "bare encoder, float32": job("bare", fast),
-        "multilingual, float32": job("pipeline", models.trained("multilingual", epochs=1)),
-        "accurate, float32": job("pipeline", models.trained("accurate", epochs=1)),
+        "multilingual, float32": job("pipeline", models.briefly_trained("multilingual")),
+        "accurate, float32": job("pipeline", models.briefly_trained("accurate")),
         "SetFit ABSA": job("setfit", models.setfit()),
         "TAS-BERT, float32": job("pipeline", models.tas_bert(), **float32_and_silent),
     }

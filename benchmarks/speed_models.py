@@ -13,15 +13,22 @@ from .learning_curve import run_once
 from .processes import ASSETS, MODELS, SPACY_ABSA, measure
 
 
-def trained(preset: str, dataset: str = "acos_rest", epochs: int = 0) -> Path:
-    """The model of `benchmarks.run` if it is there. `epochs` may shorten a new one's training."""
-    folder = MODELS / f"{preset}-{dataset}.0"
-    if epochs and not (folder / "model-best").exists():
-        folder = MODELS / f"{preset}-{dataset}-short"
+def trained(preset: str, dataset: str = "acos_rest") -> Path:
+    """The model that `benchmarks.run` leaves for seed 0."""
+    return _train(MODELS / f"{preset}-{dataset}.0", preset, dataset)
+
+
+def briefly_trained(preset: str) -> Path:
+    """Enough to find opinions, and so to give the tagger its share of the work."""
+    steps = (f"--set=training.{key}=50" for key in ("max_steps", "eval_frequency"))
+    return _train(MODELS / f"{preset}-brief", preset, "acos_rest", *steps)
+
+
+def _train(folder: Path, preset: str, dataset: str, *options: str) -> Path:
     if not (folder / "model-best").exists():
         prepare(dataset, ASSETS)
         data = (ASSETS / dataset / "train.jsonl", "--dev", ASSETS / dataset / "dev.jsonl")
-        measure(*SPACY_ABSA, "train", *data, "-o", folder, "--preset", preset, "--epochs", epochs)
+        measure(*SPACY_ABSA, "train", *data, "-o", folder, "--preset", preset, *options)
     return folder / "model-best"
 
 

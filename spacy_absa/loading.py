@@ -39,9 +39,10 @@ def load_pipeline(name: str, threshold: float | None = None) -> Language:
         raise
     except Exception as error:
         if "[E050]" in str(error) or "[E053]" in str(error):
+            inner = Path(name, "model-best")
             raise UsageError(
                 f"There is no trained pipeline at {name}. Name a folder with a config.cfg and a "
-                "meta.json in it, such as training/model-best."
+                f"meta.json in it, such as {inner if inner.is_dir() else 'training/model-best'}."
             ) from error
         reason = " ".join(str(error).split())
         raise UsageError(f"The pipeline at {name} is damaged or incomplete: {reason}") from error

@@ -69,4 +69,5 @@ def test_the_results_are_in_the_shop_s_categories(finished):
     assert aspects(finished / "opinions.jsonl") == aspects(CORRECTED)
     assert "handling" in (finished / "report.html").read_text("utf-8")
     assert "Wrong aspect" in (finished / "errors.html").read_text("utf-8")
-    assert len(records(finished / "next.csv")) == 30
+    following = {record["text"] for record in records(finished / "next.csv")}
+    assert len(following - {record["text"] for record in records(CORRECTED)}) == 30

@@ -8,6 +8,7 @@ from ..formats import WRITERS, label_studio_tasks, output_format, read_labelled,
 from ..formats.files import refuse_to_overwrite
 from ..formats.locate import blank_pipeline
 from ..formats.record import Record
+from ..formats.spelling import folded
 from ..formats.uncertainty import lowest_score, pick_least_certain
 from ..training.audit import describe_rows, label_names
 from .messages import FromOption, OpinionLabelOption, TargetLabelOption, progress, say
@@ -29,6 +30,10 @@ def convert(
         int | None,
         typer.Option(min=1, metavar="N", help="Keep the N texts that the model is least sure of."),
     ] = None,
+    skip: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Leave out the texts that this labelled file holds."),
+    ] = None,
     target_label: TargetLabelOption = None,
     opinion_label: OpinionLabelOption = None,
     lang: Annotated[
@@ -37,16 +42,25 @@ def convert(
 ) -> None:
     """Convert labelled data between formats."""
     as_tasks = _check_output(source, output, to)
+    refuse_to_overwrite(output, *skip or [])
     rows = read_labelled(
         source, source_format, target_label=target_label, opinion_label=opinion_label
     )
     for line in describe_rows(source, rows, blank_pipeline(lang)):
         say(line)
-    records = [row.record for row in rows]
+    done = {
+        folded(row.record["text"])
+        for path in skip or []
+        for row in read_labelled(path, target_label=target_label, opinion_label=opinion_label)
+        if "opinions" in row.record
+    }
+    records = [row.record for row in rows if folded(row.record["text"]) not in done]
+    if skip:
+        say(f"Skipped {len(rows) - len(records):,} texts that are labelled already.")
     if as_tasks:
         records = _with_text(source, records)
     if least_certain:
-        if all(lowest_score(record) is None for record in records):
+        if all(lowest_score(row.record) is None for row in rows):
             raise UsageError(
                 f"{source} has no opinion with a score. --least-certain takes analyze's output."
             )

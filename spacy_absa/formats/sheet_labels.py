@@ -36,7 +36,8 @@ def parse_label(text: str, row: SheetRow) -> tuple[Label, list[Note]]:
     sentence = _at(text, row.get("sentence_start"), row.get("sentence_end"))
     if sentence and all(span in sentence["text"] for span in changed):
         label["sentence"] = {"start": sentence["start"], "end": sentence["end"]}
-    notes = [Note(STALE, repr(span)) for span in changed]
+    # A span that was typed over needs no offsets, unless the text has it twice or not at all.
+    notes = [Note(STALE, repr(span)) for span in changed if text.count(span) != 1]
     if row.get("score"):
         score = number(row.get("score"))
         if score is not None and 0 <= score <= 1:

@@ -11,6 +11,7 @@ from .survey import Mention
 # With fewer different reviews than this, a net sentiment is flagged and ranked last.
 FEW_REVIEWS = 10
 _Z_95 = 1.96
+_LEAST_SHARE = 0.2
 
 
 class Word(NamedTuple):
@@ -69,13 +70,23 @@ class Figure:
         return Figure(f"{self.title}: {polarity}" if polarity else self.title, mentions)
 
     def words(self, polarity: str | None, most: int) -> list[Word]:
-        """The commonest words of one polarity: "cheap" can be praise or complaint."""
+        """The words that most different reviews use with one polarity, the surest first in a tie.
+
+        "Cheap" can be praise or complaint, but a rare negative "great" is the model's mistake.
+        """
         parts = defaultdict(list)
+        uses: Counter[str] = Counter()
         for mention in self.mentions:
-            if mention.polarity == polarity:
-                for word in set(mention.words):
-                    parts[word].append(mention)
-        commonest = sorted(parts, key=lambda word: (-len(parts[word]), word))[:most]
+            uses.update(set(mention.words))
+            for word in set(mention.words) if mention.polarity == polarity else ():
+                parts[word].append(mention)
+
+        def rank(word: str) -> tuple[int, float, str]:
+            reviews = {mention.review.wording for mention in parts[word]}
+            return -len(reviews), -max(mention.score for mention in parts[word]), word
+
+        typical = (word for word in parts if len(parts[word]) >= _LEAST_SHARE * uses[word])
+        commonest = sorted(typical, key=rank)[:most]
         return [Word(w, polarity, Figure(f"{self.title}: “{w}”", parts[w])) for w in commonest]
 
 

@@ -161,9 +161,10 @@ class Summary:
 
     def _top(self, polarity: str | None) -> list[Top]:
         leaders = self._leaders(self.everything, polarity, _TOP)
-        wholes = self.everything.split(self._topic)
+        parts = self.everything.split(self._topic)
+        wholes = {name: Figure(name, parts[name]) for name in leaders}
         return [
-            Top(name, share, Figure(name, wholes[name]), share.words(polarity, _WORDS))
+            Top(name, share, wholes[name], wholes[name].words(polarity, _WORDS))
             for name, share in leaders.items()
         ]
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import typer
 from catalogue import RegistryError
 from spacy.training import loop
 from spacy.training.initialize import init_nlp
@@ -153,4 +154,7 @@ class _Log(io.StringIO):
         self._folder = Path(folder).name
 
     def write(self, text: str) -> int:
-        return 0 if self._folder in text else sys.stderr.write(text)
+        if self._folder not in text:
+            # Off a terminal, this also drops the colour codes.
+            typer.echo(text, err=True, nl=False)
+        return len(text)

@@ -187,3 +187,14 @@ def test_a_sample_of_quotes_keeps_counts_and_rare_polarities(monkeypatch):
     data = book.collect()
     assert data["figures"][0]["counts"] == [("positive", 99), ("negative", 1)]
     assert sorted(quote[1] for quote in data["quotes"]) == ["negative"] + ["positive"] * 20
+
+
+def test_words_are_ranked_by_different_reviews_and_stray_polarities_are_left_out():
+    records = [
+        *alike(9, "tea", "food", "positive", "great"),
+        *alike(1, "tea", "food", "negative", "great", visit="odd"),
+        *alike(1, "tea", "food", "negative", "dusty") * 5,
+        *alike(2, "tea", "food", "negative", "weak"),
+    ]
+    (top,) = summary_of(records).tops["negative"]
+    assert chips(top.words) == [("weak", "negative", 2), ("dusty", "negative", 5)]
