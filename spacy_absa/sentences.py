@@ -11,6 +11,8 @@ from spacy.attrs import IDX, LENGTH, SENT_START
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc
 
+from .storage import text_of
+
 _MARKUP = re.compile(
     r"""</?[A-Za-z]\w{0,9}(?:\s+[\w-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+))*\s*/?>|&#?\w{2,6};"""
 )
@@ -59,7 +61,7 @@ def _remembered_lines(doc: Doc) -> list[list[Word]]:
 
 
 def _lines(doc: Doc) -> Iterator[list[Word]]:
-    text = doc.text
+    text = text_of(doc)
     visible = _MARKUP.sub(lambda tag: " " * len(tag[0]), text)
     line: list[Word] = []
     for token, (start, length) in enumerate(doc.to_array([IDX, LENGTH]).tolist()):
@@ -70,7 +72,7 @@ def _lines(doc: Doc) -> Iterator[list[Word]]:
         if after_gap and _LINE_BREAK.search(text, line[-1].end, start):
             yield line
             line = []
-        line.append(Word(token, start, end, text[start:end]))
+        line.append(Word._make((token, start, end, text[start:end])))
     if line:
         yield line
 

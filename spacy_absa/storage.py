@@ -8,6 +8,7 @@ has a checksum of its text.
 import zlib
 from collections.abc import Iterator
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from spacy.tokens import Doc, Span
 
@@ -15,20 +16,34 @@ OPINIONS = "spacy_absa_opinions"
 GOLD = "spacy_absa_gold"
 ROW = "spacy_absa_row"
 
+_texts: WeakKeyDictionary[Doc, str] = WeakKeyDictionary()
+
 for _name in (OPINIONS, GOLD, ROW):
     Span.set_extension(_name, default=None, force=True)
 
 
+def text_of(doc: Doc) -> str:
+    """`doc.text`, which spaCy joins anew from the tokens each time."""
+    # An empty Doc may still be filled by `from_bytes`.
+    if not (text := _texts.get(doc)):
+        text = _texts[doc] = doc.text
+    return text
+
+
 def char_span(doc: Doc, start: int, end: int) -> Span | None:
     """The tokens that these characters touch, or None if they lie outside the Doc."""
-    if not (len(doc) and 0 <= start < end <= doc[-1].idx + len(doc[-1].text_with_ws)):
+    if not (len(doc) and 0 <= start < end):
+        return None
+    last = doc[-1]
+    if end > last.idx and end > last.idx + len(last.text_with_ws):
         return None
     return doc.char_span(start, end, alignment_mode="expand") or None
 
 
 def write(name: str, span: Span, value: Any) -> None:
+    text = text_of(span.doc)[span.start_char : span.end_char]
     key = ("._.", name, span.start_char, span.end_char)
-    _user_data(span.doc)[key] = {"checksum": zlib.crc32(span.text.encode()), "value": value}
+    _user_data(span.doc)[key] = {"checksum": zlib.crc32(text.encode()), "value": value}
 
 
 def read(name: str, doc: Doc, within: Span | None = None) -> Iterator[tuple[int, Span, Any]]:
@@ -41,8 +56,7 @@ def read(name: str, doc: Doc, within: Span | None = None) -> Iterator[tuple[int,
         span = char_span(doc, start, end)
         if entry is None or span is None:
             continue
-        text = span.text_with_ws[start - span.start_char : end - span.start_char]
-        if zlib.crc32(text.encode()) == entry["checksum"]:
+        if zlib.crc32(text_of(doc)[start:end].encode()) == entry["checksum"]:
             yield start, span, entry["value"]
 
 

@@ -55,7 +55,11 @@ def word_vectors(
 
 def token_rows(docs: list[Doc], passages: list[Passage]) -> list[list[int]]:
     firsts = dict(zip(docs, accumulate(map(len, docs), initial=0), strict=False))
-    return [[firsts[passage.doc] + word.token for word in passage.words] for passage in passages]
+    offsets = (firsts[passage.doc] for passage in passages)
+    return [
+        [offset + word.token for word in passage.words]
+        for offset, passage in zip(offsets, passages, strict=True)
+    ]
 
 
 def split_by_doc(vectors: Floats2d, docs: list[Doc]) -> list[Floats2d]:

@@ -23,7 +23,7 @@ Precision = Literal["float32", "bfloat16", "auto"]
 
 _PIECES_A_PASS = 1536
 # The exported encoder pads, and is quickest while a pass stays in the processor's cache.
-_PIECES_AN_EXPORTED_PASS = 384
+_PIECES_AN_EXPORTED_PASS = 512
 
 
 def require_onnx(*modules: str) -> None:

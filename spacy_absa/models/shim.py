@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable
 from typing import Any
 
+import numpy
 import safetensors.torch
 import srsly
 import torch
@@ -51,16 +52,26 @@ class ModuleShim(PyTorchShim):
 
     @property
     def device(self) -> torch.device:
-        return next(self._model.parameters(), torch.empty(0, device="cpu")).device
+        return self._device
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        super().to_device(device_type, device_id)
+        self._find_device()
+
+    def _find_device(self) -> None:
+        self._device = next(self._model.parameters(), torch.empty(0, device="cpu")).device
 
     def set_module(self, cfg: dict[str, Any], module: nn.Module | None = None) -> None:
         self.cfg = cfg
         module = self._build(**cfg) if module is None else module
         self._model = module.to(get_torch_default_device()).eval()
         self._adam = None
+        self._find_device()
 
     def tensor(self, values: Any) -> Tensor:
-        return torch.as_tensor(values, device=self.device)
+        # numpy reads long lists several times faster than torch does.
+        tensor = torch.as_tensor(numpy.asarray(values), device=self._device)
+        return tensor.float() if tensor.is_floating_point() else tensor
 
     def predict(self, inputs: ArgsKwargs) -> Any:
         with torch.no_grad():

@@ -42,8 +42,13 @@ class _TargetScorer(nn.Module):
         """(batch, words, width) -> (batch, start, length - 1) logits, FORBIDDEN past the end."""
         count, longest = mask.shape[1], self.length.num_embeddings
         # With words first, the spans of one length are slices that lie together in memory.
-        projected = self.project(words.transpose(0, 1))
-        opening, closing, inner = (part.contiguous() for part in projected.chunk(3, dim=-1))
+        by_word = words.transpose(0, 1).contiguous()
+        opening, closing, inner = (
+            functional.linear(by_word, weight, bias)
+            for weight, bias in zip(
+                self.project.weight.chunk(3), self.project.bias.chunk(3), strict=True
+            )
+        )
         logits = words.new_full((longest, count, len(words)), FORBIDDEN)
         total = inner
         for extra in range(min(longest, count)):
