@@ -3,6 +3,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+import spacy_absa
 from spacy_absa import Opinion
 from spacy_absa.nn.packing import pack, widen
 from spacy_absa.ready import READY_PATH
@@ -76,3 +77,13 @@ def test_packing_moves_a_weight_by_at_most_half_a_step(seed, size):
     assert torch.equal(restored["bias"], weight[0])
     error = (restored["matrix"] - weight).abs().amax(1)
     assert (error <= weight.abs().amax(1) / 253).all()
+
+
+def test_it_trains_on_in_python():
+    nlp = spacy_absa.load()
+    label = {"target": "courier", "aspect": "delivery", "polarity": "negative"}
+    examples = examples_of(nlp, [{"text": "The courier was rude.", "opinions": [label]}])
+    optimizer = nlp.resume_training()
+    for _ in range(10):
+        nlp.update(examples, sgd=optimizer)
+    assert [op.aspect for op in nlp("The courier was rude.")._.opinions] == ["delivery"]

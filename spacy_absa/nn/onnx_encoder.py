@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from .encoder import Encoder
 
@@ -29,11 +30,38 @@ class _Padded(nn.Module):
         return states
 
 
+class _RowScaled(nn.Module):
+    """The same product, from rows that all reach 1.
+
+    ONNX Runtime takes one int8 scale for all rows, and a few pieces have far larger values in
+    the feed-forward layers. Unscaled, they leave the others too few steps.
+    """
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.bias = layer.weight, layer.bias
+
+    def forward(self, rows: Tensor) -> Tensor:
+        scale = rows.abs().amax(-1, keepdim=True) + 1e-6
+        product = functional.linear(rows * scale.reciprocal(), self.weight) * scale
+        return product if self.bias is None else product + self.bias
+
+
+def _scale_feed_forward_rows(transformer: nn.Module) -> None:
+    for name, layer in list(transformer.named_modules()):
+        if isinstance(layer, nn.Linear) and layer.in_features != layer.out_features:
+            transformer.set_submodule(name, _RowScaled(layer))
+
+
 def to_int8_onnx(encoder: Encoder) -> bytes:
-    """A graph from (batch, pieces) `pieces`, `types` and `mask` to (batch, pieces, width)."""
+    """A graph from (batch, pieces) `pieces`, `types` and `mask` to (batch, pieces, width).
+
+    The encoder is used up.
+    """
     from onnxruntime.quantization import quantize_dynamic
 
     encoder.transformer.set_attn_implementation("eager")
+    _scale_feed_forward_rows(encoder.transformer)
     names = ["pieces", "types", "mask"]
     sample = tuple(torch.ones(2, 5, dtype=torch.int64) for _ in names)
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():

@@ -6,7 +6,7 @@ import spacy
 from spacy.language import Language
 from spacy.training import Example
 from spacy.util import resolve_dot_names
-from thinc.api import warmup_linear
+from thinc.api import constant, warmup_linear
 
 from ..pipeline import TASDDetector
 from ..pipeline.base import OpinionPipe
@@ -53,6 +53,9 @@ def make_label_adoption(keep_old: bool = True) -> Callable[[Language], Language]
 
 
 @spacy.registry.schedules("spacy-absa.WarmUpAndDecay.v1")
-def warm_up_and_decay(peak: float, steps: int) -> Iterable[float]:
+def warm_up_and_decay(peak: float, steps: int | str) -> Iterable[float]:
     """Rises over the first tenth of the steps, however many there are, then falls to zero."""
+    if isinstance(steps, str):
+        # `nlp.resume_training()` leaves the variable unresolved, and its loop has no known end.
+        return constant(peak / 4)
     return warmup_linear(peak, steps // 10, steps + 1)
