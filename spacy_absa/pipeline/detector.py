@@ -32,6 +32,7 @@ DEFAULT_TOK2VEC = {
 _DEFAULT_MODEL = {"@architectures": "spacy-absa.OnePass.v1", "tok2vec": DEFAULT_TOK2VEC}
 _LOWEST_SCORE = 0.02
 _FEWEST_TO_CALIBRATE = 10
+_UNFITTED_THRESHOLD = 0.3
 _MOST_TO_COMPARE = 1000
 
 
@@ -138,7 +139,7 @@ class TASDDetector(OpinionPipe):
         fitted = (
             calibration.fit(raw, right, gold_count)
             if sum(right) >= _FEWEST_TO_CALIBRATE
-            else Calibration()
+            else Calibration(threshold=_UNFITTED_THRESHOLD)
         )
         self.cfg["calibration"] = fitted._asdict()
 

@@ -15,6 +15,9 @@ EPOCHS = {"fast": 12, "accurate": 10, "multilingual": 12, "tas_bert": 10, "iog":
 _DEFAULT_EPOCHS = 10
 
 _FEWEST_STEPS = 200
+_FEWEST_STEPS_FROM_A_BASE = 120
+# A higher rate makes a trained pipeline forget what a few labels cannot teach it again.
+_HIGHEST_RATE_FROM_A_BASE = 0.0003
 _MOST_STEPS = 10_000
 
 
@@ -44,6 +47,9 @@ def load_base(base: str, overrides: dict[str, Any]) -> Config:
     config["training"]["frozen_components"] = [
         name for name, pipe in nlp.components if not isinstance(pipe, OpinionPipe)
     ]
+    schedule = config["training"]["optimizer"]["learn_rate"]
+    if isinstance(schedule, dict) and isinstance(schedule.get("peak"), float):
+        schedule["peak"] = min(schedule["peak"], _HIGHEST_RATE_FROM_A_BASE)
     config["initialize"].update(
         vectors=source if nlp.vocab.vectors.size else None,
         before_init={"@callbacks": "spacy.copy_from_base_model.v1", "tokenizer": source},
@@ -52,8 +58,9 @@ def load_base(base: str, overrides: dict[str, Any]) -> Config:
     return load_config_from_str(config.to_str(interpolate=False), overrides)
 
 
-def count_steps(preset: str, steps_an_epoch: int, epochs: int) -> int:
+def count_steps(preset: str, steps_an_epoch: int, epochs: int, *, from_base: bool) -> int:
     if epochs:
         return steps_an_epoch * epochs
     steps = steps_an_epoch * EPOCHS.get(preset, _DEFAULT_EPOCHS)
-    return max(min(steps, _MOST_STEPS), _FEWEST_STEPS, steps_an_epoch)
+    fewest = _FEWEST_STEPS_FROM_A_BASE if from_base else _FEWEST_STEPS
+    return max(min(steps, _MOST_STEPS), fewest, steps_an_epoch)

@@ -137,7 +137,7 @@ def _size_run(job: Job, config: Config, rows: list[Row]) -> None:
     batcher = registry.resolve({"it": config.interpolate()["training"]["batcher"]})["it"]
     examples = make_examples(blank_pipeline(config["nlp"]["lang"]), job.train, rows)
     steps = job.overrides.get("training.max_steps") or count_steps(
-        job.preset, sum(1 for _ in batcher(examples)), job.epochs
+        job.preset, sum(1 for _ in batcher(examples)), job.epochs, from_base=bool(job.base)
     )
     interval = job.overrides.get("training.eval_frequency") or math.ceil(steps / _EVALUATIONS)
     # The last step, where the learning rate reaches zero, has to be an evaluation.

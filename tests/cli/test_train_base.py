@@ -44,7 +44,7 @@ def test_new_names_start_from_the_labels_that_they_coincide_with(train_on):
 
 def test_other_aspects_replace_the_old_ones_and_are_learned(train_on):
     records = renamed(SAMPLES, "aspect", {"food": "kitchen", "service": "floor", "price": "till"})
-    nlp = train_on(records, "--epochs", 30)
+    nlp = train_on(records, "--epochs", 30, "--set", "training.optimizer.learn_rate.peak=0.001")
     assert nlp.get_pipe("tasd_detector").aspects == ("floor", "kitchen", "till")
     assert [summary(doc) for doc in nlp.pipe(TEXTS)] == [record["opinions"] for record in records]
 
