@@ -33,7 +33,9 @@ def fit(raw: list[float], right: list[bool], gold_count: int) -> Calibration:
     slope = max(1 + stretch, _LEAST_SLOPE)
     if slope == _LEAST_SLOPE:
         (shift,) = _regress(ones[:, None], slope * logits, right)
-    best_f1 = (2 * numpy.cumsum(right) / (numpy.arange(1, len(raw) + 1) + gold_count)).max()
+    f1 = 2 * numpy.cumsum(right) / (numpy.arange(1, len(raw) + 1) + gold_count)
+    # No threshold can part predictions with the same score.
+    best_f1 = f1[numpy.diff(raw, append=-1) != 0].max()
     # With calibrated scores, F1 peaks at half its best value (Lipton et al. 2014). That is far
     # steadier than the peak of a small dev set's own curve.
     return Calibration(slope, shift, float(best_f1) / 2)
