@@ -7,15 +7,13 @@ from spacy.language import Language
 
 from .errors import UsageError
 from .loading import load_pipeline
-from .models.piece_encoder import EncoderShim, require_onnx
-from .models.shim import module_shims
+from .models.piece_encoder import EncoderShim, encoder_shims, require_onnx
 from .pipeline.base import OpinionPipe
 
 
 def encoders_of(nlp: Language) -> list[EncoderShim]:
     models = (pipe.model for _, pipe in nlp.components if isinstance(pipe, OpinionPipe))
-    shims = (shim for model in models for shim in module_shims(model))
-    return [shim for shim in shims if isinstance(shim, EncoderShim)]
+    return [shim for model in models for shim in encoder_shims(model)]
 
 
 def export_pipeline(name: str, output: Path) -> None:

@@ -9,6 +9,7 @@ from spacy.util import get_package_path, is_package
 from .errors import UsageError
 from .pipeline import TASDDetector
 from .pipeline.base import OpinionPipe
+from .pipeline.detector import check_threshold
 from .ready import READY_PATH
 
 READY = "ready"
@@ -31,8 +32,7 @@ def model_path(name: str) -> Path:
 
 def load_pipeline(name: str, threshold: float | None = None) -> Language:
     """`name` is "ready", a folder or an installed package."""
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise UsageError(f"The threshold must lie in 0..1, not {threshold}.")
+    check_threshold(threshold, "The threshold")
     try:
         nlp = spacy.load(READY_PATH if name == READY else name)
     except UsageError:

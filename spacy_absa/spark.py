@@ -10,6 +10,7 @@ from .analysis import analyze_rows
 from .errors import UsageError
 from .formats.record import Row
 from .loading import load_pipeline, model_path
+from .pipeline.detector import check_threshold
 
 try:
     import pyarrow
@@ -53,8 +54,7 @@ def with_opinions(
     position = _text_position(frame, text_column)
     if taken := {name.lower() for name in frame.columns} & set(_ADDED.names):
         raise UsageError(f"The DataFrame has a column {min(taken)!r} already. Rename or drop it.")
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise UsageError(f"threshold must lie in 0..1, not {threshold}.")
+    check_threshold(threshold, "threshold")
     # Spark cannot map over columns whose names repeat or hold a dot.
     numbered = frame.toDF(*(f"column{number}" for number in range(len(frame.columns))))
     # Through mapInPandas, the other columns would change: long ids get rounded, NaN becomes null.

@@ -34,6 +34,10 @@ def load_object(line: str) -> dict[str, Any]:
         raise ValueError(f"not valid JSON ({error.msg}, column {error.colno})") from None
     except RecursionError:
         raise ValueError("the JSON is nested too deeply") from None
+    return as_object(value)
+
+
+def as_object(value: Any) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ValueError('expected one JSON object a line, such as {"text": "..."}')
     return value

@@ -1,6 +1,5 @@
 """Reading labelled data in any format."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -31,7 +30,7 @@ def _read_array(path: Path) -> Iterator[Row]:
     """The opinions format as one JSON array."""
     for place, item in json_array.items(path):
         try:
-            yield Row(place, jsonl.parse_labelled(jsonl.load_object(json.dumps(item))))
+            yield Row(place, jsonl.parse_labelled(jsonl.as_object(item)))
         except ValueError as error:
             yield Row(place, {"text": ""}, str(error))
 

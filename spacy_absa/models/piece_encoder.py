@@ -17,7 +17,7 @@ from ..nn.onnx_encoder import OnnxEncoder, to_int8_onnx
 from ..nn.precision import has_fast_bfloat16
 from .batches import by_length
 from .pieces import Pieces, PieceSequence
-from .shim import ModuleShim, shim_of, wrap
+from .shim import ModuleShim, module_shims, shim_of, wrap
 
 Precision = Literal["float32", "bfloat16", "auto"]
 
@@ -118,6 +118,10 @@ def piece_encoder(
     """The output has a row for each wanted piece, in the order of the input."""
     wrapper = wrap(EncoderShim(name, precision, rate_scale, layer_decay, word_dropout))
     return Model("piece_encoder", _forward, init=_init, layers=[wrapper], dims={"nO": None})
+
+
+def encoder_shims(model: Model[Any, Any]) -> list[EncoderShim]:
+    return [shim for shim in module_shims(model) if isinstance(shim, EncoderShim)]
 
 
 def pieces_of(encoder: Model[Any, Any]) -> Pieces:

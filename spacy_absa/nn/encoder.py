@@ -13,6 +13,24 @@ _BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "camembert")
 _ROW_MULTIPLE = 32
 
 
+def pad_inputs(pieces: Tensor, types: Tensor, mask: Tensor, padding: int) -> dict[str, Tensor]:
+    """Sequences that lie end to end, as the (sequences, longest) arguments of `last_states`."""
+    return {
+        "pieces": pieces.new_full(mask.shape, padding).masked_scatter(mask, pieces),
+        "types": types.new_zeros(mask.shape).masked_scatter(mask, types),
+        "mask": mask.long(),
+    }
+
+
+def last_states(transformer: Any, pieces: Tensor, types: Tensor, mask: Tensor) -> Tensor:
+    """(sequences, longest, width) from a Hugging Face model's own forward pass."""
+    inputs = {"input_ids": pieces, "attention_mask": mask}
+    if getattr(transformer.config, "type_vocab_size", 0) > 1:
+        inputs["token_type_ids"] = types
+    states: Tensor = transformer(**inputs).last_hidden_state
+    return states
+
+
 class Encoder(nn.Module):
     """Wraps a Hugging Face model. The BERT family skips padding outside attention."""
 
@@ -38,13 +56,9 @@ class Encoder(nn.Module):
         return states.index_select(0, wanted)
 
     def _padded(self, pieces: Tensor, types: Tensor, mask: Tensor, dtype: torch.dtype) -> Tensor:
-        config = self.transformer.config
-        padding = pieces.new_full(mask.shape, config.pad_token_id or 0)
-        inputs = {"input_ids": padding.masked_scatter(mask, pieces), "attention_mask": mask.long()}
-        if getattr(config, "type_vocab_size", 0) > 1:
-            inputs["token_type_ids"] = torch.zeros_like(padding).masked_scatter(mask, types)
+        inputs = pad_inputs(pieces, types, mask, self.transformer.config.pad_token_id or 0)
         with torch.autocast(pieces.device.type, torch.bfloat16, enabled=dtype == torch.bfloat16):
-            states: Tensor = self.transformer(**inputs).last_hidden_state
+            states = last_states(self.transformer, **inputs)
         return states[mask].float()
 
     def depth(self, parameter_name: str) -> int:

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .encoder import Encoder
+from .encoder import Encoder, last_states, pad_inputs
 
 # On a CPU these two fused kernels are slower than the plain ones that they replace.
 _SLOW_FUSIONS = ["SkipLayerNormFusion", "BiasGeluFusion"]
@@ -23,11 +23,7 @@ class _Padded(nn.Module):
         self.transformer = transformer
 
     def forward(self, pieces: Tensor, types: Tensor, mask: Tensor) -> Tensor:
-        inputs = {"input_ids": pieces, "attention_mask": mask}
-        if getattr(self.transformer.config, "type_vocab_size", 0) > 1:
-            inputs["token_type_ids"] = types
-        states: Tensor = self.transformer(**inputs).last_hidden_state
-        return states
+        return last_states(self.transformer, pieces, types, mask)
 
 
 class _RowScaled(nn.Module):
@@ -101,11 +97,7 @@ class OnnxEncoder(nn.Module):
         self, pieces: Tensor, types: Tensor, lengths: Tensor, wanted: Tensor, dtype: torch.dtype
     ) -> Tensor:
         mask = torch.arange(int(lengths.max())) < lengths[:, None]
-        inputs = {
-            "pieces": pieces.new_full(mask.shape, self._padding_piece).masked_scatter(mask, pieces),
-            "types": types.new_zeros(mask.shape).masked_scatter(mask, types),
-            "mask": mask.long(),
-        }
+        inputs = pad_inputs(pieces, types, mask, self._padding_piece)
         (states,) = self.session().run(None, {key: part.numpy() for key, part in inputs.items()})
         slots = mask.flatten().nonzero()[wanted, 0]
         return torch.from_numpy(states.reshape(mask.numel(), -1)[slots.numpy()])

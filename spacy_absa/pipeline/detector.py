@@ -36,6 +36,11 @@ _UNFITTED_THRESHOLD = 0.3
 _MOST_TO_COMPARE = 1000
 
 
+def check_threshold(threshold: float | None, subject: str) -> None:
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise UsageError(f"{subject} must lie in 0..1, not {threshold}.")
+
+
 class TASDDetector(OpinionPipe):
     def __init__(
         self,
@@ -47,8 +52,7 @@ class TASDDetector(OpinionPipe):
         threshold: float | None = None,
     ) -> None:
         super().__init__(vocab, model, name, targets)
-        if threshold is not None and not 0 <= threshold <= 1:
-            raise UsageError(f"{name}: threshold must lie in 0..1, not {threshold}.")
+        check_threshold(threshold, f"{name}: threshold")
         self.threshold = threshold
 
     @property

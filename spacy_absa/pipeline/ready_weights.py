@@ -6,7 +6,7 @@ import spacy
 from thinc.api import Model
 
 from .. import ready
-from ..models.piece_encoder import EncoderShim
+from ..models.piece_encoder import EncoderShim, encoder_shims
 from ..models.shim import module_shims, shim_of
 
 
@@ -15,7 +15,7 @@ def is_built_like(model: Model[Any, Any], config: dict[str, Any]) -> bool:
 
 
 def _blueprint(model: Model[Any, Any]) -> list[Any]:
-    encoders = [shim.name for shim in module_shims(model) if isinstance(shim, EncoderShim)]
+    encoders = [shim.name for shim in encoder_shims(model)]
     return [*encoders, *((node.name, node.attrs.get("settings")) for node in model.walk())]
 
 
@@ -25,13 +25,9 @@ def copy_ready_weights(name: str, model: Model[Any, Any]) -> dict[str, Any]:
     A bare tagger has an encoder of its own, which gets the ready detector's weights.
     """
     components: dict[str, Any] = dict(ready.load().components)
-    (encoder,) = (
-        shim
-        for shim in module_shims(components["tasd_detector"].model)
-        if isinstance(shim, EncoderShim)
-    )
+    (encoder,) = encoder_shims(components["tasd_detector"].model)
+    heads = shim_of(components[name].model.get_ref("heads"))
     for shim in module_shims(model):
-        heads = shim_of(components[name].model.get_ref("heads"))
         source = encoder if isinstance(shim, EncoderShim) else heads
         shim.set_module(source.cfg, source.module)
     for node in model.walk():

@@ -39,12 +39,14 @@ def findings(parts: list[tuple[Path, list[Row]]], nlp: Language) -> list[str]:
         lines += _rare_labels(train_path, train, field)
         lines += _alike_labels([row for _, rows in parts for row in rows], field)
     for dev_path, dev in others:
-        if unknown := unknown_labels(dev, *label_names(train)):
-            lines.append(
-                f"Labels in dev but not in train, which count as missed: {', '.join(unknown)}"
-            )
+        lines += labels_only_in_dev(train, dev)
         lines += _shared_texts(train, dev_path, dev)
     return lines
+
+
+def labels_only_in_dev(train: list[Row], dev: list[Row]) -> Iterator[str]:
+    if unknown := unknown_labels(dev, *label_names(train)):
+        yield f"Labels in dev but not in train, which count as missed: {', '.join(unknown)}"
 
 
 def describe_rows(path: Path, rows: list[Row], nlp: Language) -> list[str]:

@@ -22,7 +22,7 @@ from ..formats import read_labelled
 from ..formats.locate import blank_pipeline
 from ..formats.record import Row
 from ..loading import load_pipeline, use_gpu
-from .audit import findings, label_names, unknown_labels
+from .audit import findings, labels_only_in_dev
 from .corpus import labelled_only, make_examples
 from .presets import count_steps, load_base, load_preset
 from .split import split_by_review
@@ -128,8 +128,8 @@ def _check_data(
         f"No --dev given: split by review into {len(train_rows):,} train "
         f"and {len(dev_rows):,} dev texts."
     )
-    if unknown := unknown_labels(dev_rows, *label_names(train_rows)):
-        say(f"Labels in dev but not in train, which count as missed: {', '.join(unknown)}")
+    for line in labels_only_in_dev(train_rows, dev_rows):
+        say(line)
     return train_rows, dev_rows
 
 
