@@ -9,6 +9,7 @@ import srsly
 from spacy_absa import Opinion
 from spacy_absa.errors import UsageError
 from spacy_absa.models.piece_encoder import EncoderShim
+from spacy_absa.ready import READY_PATH
 from tests.samples import SAMPLES, TEXTS, label, summary
 from tests.tiny import examples_of
 
@@ -121,8 +122,14 @@ def test_predict_writes_nothing(tiny_model):
     assert doc.user_data == {}
 
 
-def test_the_threshold_moves_at_load_time(tiny_model):
-    assert load(tiny_model, tasd_detector={"threshold": 1.0})(TEXTS[0])._.opinions == ()
+def test_the_threshold_moves_at_load_time():
+    def scores(threshold):
+        nlp = load(READY_PATH, tasd_detector={"threshold": threshold})
+        return sorted(op.score for doc in nlp.pipe(TEXTS) for op in doc._.opinions)
+
+    every = scores(0.05)
+    half = len(every) // 2
+    assert scores((every[half - 1] + every[half]) / 2) == every[half:]
 
 
 def sourced(nlp):
