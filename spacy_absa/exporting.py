@@ -1,11 +1,11 @@
 """A trained pipeline's copy with int8 ONNX encoders."""
 
-import tempfile
 from pathlib import Path
 
 from spacy.language import Language
 
 from .errors import UsageError
+from .formats.files import scratch_folder
 from .loading import load_pipeline
 from .models.piece_encoder import EncoderShim, encoder_shims, require_onnx
 from .pipeline.base import OpinionPipe
@@ -26,11 +26,10 @@ def export_pipeline(name: str, output: Path) -> None:
         raise UsageError(f"{name} has no transformer, which is the part that export speeds up.")
     if any(encoder.is_exported for encoder in encoders):
         raise UsageError(f"{name} is exported already.")
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=output.parent, prefix=".partial-") as folder:
+    with scratch_folder(output.parent) as folder:
         for encoder in encoders:
             encoder.export()
-        copy = Path(folder, "copy")
+        copy = folder / "copy"
         nlp.to_disk(copy)
         if output.exists():
             output.rmdir()

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from .drawn import IMPLICIT, UNMARKED, Drawing, Mark, Relation
 from .drawn_scheme import RELATION_TYPES, Scheme, find_scheme
-from .record import Label, Note, Row, merge_labels, standard_polarity
+from .record import ABOUT_THE_FILE, Label, Note, Row, merge_labels, standard_polarity
 from .spelling import NAME_FIELDS
 
-MEANING = "what the labels of an export mean"
 LOST_RELATION = "relations that do not join a target to opinion words (left out)"
 REPEATED_RELATION = "relations that repeat another (read once)"
 OTHER_SPAN = "spans that are neither targets nor opinion words (left out)"
@@ -25,7 +24,7 @@ def to_rows(
 ) -> Iterator[Row]:
     scheme = find_scheme(path, drawings, target_label, opinion_label)
     if meaning := scheme.describe():
-        drawings[0].row.notes.append(Note(MEANING, meaning))
+        drawings[0].row.notes.append(Note(ABOUT_THE_FILE, meaning))
     for drawing in drawings:
         row = drawing.row
         if labels := merge_labels(list(_labels(drawing, scheme))):

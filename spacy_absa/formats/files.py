@@ -18,10 +18,9 @@ import chardet
 
 from ..errors import UsageError
 from .limits import MAX_ROW_CHARACTERS, check_size
-from .record import Note, Record, Row
+from .record import ABOUT_THE_FILE, Note, Record, Row
 
 STANDARD_STREAM = Path("-")
-GUESSED = "files that are not Unicode"
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # One Windows code page for each script. A few accents cannot tell the Latin ones apart.
@@ -118,7 +117,7 @@ def encoding_notes(encoding: str) -> list[Note]:
     if encoding.lower().startswith("utf"):
         return []
     advice = "If letters look wrong, save it as UTF-8."
-    return [Note(GUESSED, f"The file is not UTF-8, and was read as {encoding}. {advice}")]
+    return [Note(ABOUT_THE_FILE, f"The file is not UTF-8, and was read as {encoding}. {advice}")]
 
 
 @contextmanager
@@ -185,13 +184,20 @@ def refuse_to_overwrite(output: Path, *inputs: Path) -> None:
 
 
 @contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """On the same disk as `parent`, so that what is finished moves there in one step."""
+    parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=parent, prefix=".partial-") as folder:
+        yield Path(folder)
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path that takes the name `path` only if the block succeeds."""
     if path.is_dir():
         raise UsageError(f"{path} is a folder. Name a file to write.")
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
-        scratch = Path(folder, path.name)
+    with scratch_folder(path.parent) as folder:
+        scratch = folder / path.name
         yield scratch
         os.replace(scratch, path)

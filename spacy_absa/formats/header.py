@@ -15,9 +15,7 @@ from .cells import (
     is_blank,
     is_number,
 )
-from .record import Note
-
-LAYOUT = "tables that do not start with a header"
+from .record import ABOUT_THE_FILE, Note
 
 _TITLE_ROWS = 20
 
@@ -30,12 +28,16 @@ def split_header(lines: Iterator[Line], names_text: NamesText) -> Table:
     start = next(index for index, line in enumerate(head) if line is first)
     notes = []
     if any(map(_filled, head[:start])):
-        notes.append(Note(LAYOUT, f"The table starts at {first.place}. What is above is not read."))
+        notes.append(
+            Note(ABOUT_THE_FILE, f"The table starts at {first.place}. What is above is not read.")
+        )
     if _is_named(first, names_text) or _reads_as_header(first):
         header, start = first.cells, start + 1
     else:
         header = [None] * len(first.cells)
-        notes.append(Note(LAYOUT, f"The table has no header: {first.place} was read as data."))
+        notes.append(
+            Note(ABOUT_THE_FILE, f"The table has no header: {first.place} was read as data.")
+        )
     columns, unnamed = column_names(header)
     return Table(columns, _without_empty_end(chain(head[start:], lines)), notes, unnamed)
 

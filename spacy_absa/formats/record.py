@@ -35,9 +35,15 @@ class Record(TypedDict, total=False):
     error: str
 
 
+ABOUT_THE_FILE = "how the file was read"
+
+
 @dataclass(frozen=True)
 class Note:
-    """Something about a label that the user should hear: a `kind` to count by, and the case."""
+    """Something that the user should hear: a `kind` to count by, and the case.
+
+    A note of the kind ABOUT_THE_FILE is a whole sentence, and is not counted.
+    """
 
     kind: str
     detail: str

@@ -7,9 +7,7 @@ from typing import Any
 
 from ..errors import UsageError
 from .cells import is_blank, is_number, name_key
-from .record import Note
-
-CHOSEN = "text columns that were found"
+from .record import ABOUT_THE_FILE, Note
 
 TEXT_NAMES = (
     *("text", "review", "reviewtext", "reviewbody", "reviewcontent", "sentence", "comment"),
@@ -58,7 +56,7 @@ def choose_text_column(path: Path, samples: Mapping[str, list[Any]]) -> tuple[st
     sentence = f"Took the texts from the column {column!r}."
     if others := [name for name in prose if name != column and _is_varied(samples[name])]:
         sentence += f" For {listed(others)}, use --text-column."
-    return column, Note(CHOSEN, sentence)
+    return column, Note(ABOUT_THE_FILE, sentence)
 
 
 def listed(columns: Iterable[str]) -> str:

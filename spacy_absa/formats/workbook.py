@@ -17,9 +17,8 @@ from .cells import SAMPLE_ROWS, Line, NamesText, Table, is_blank, plain_value
 from .files import open_seekable
 from .header import split_header
 from .limits import check_size
-from .record import Note
+from .record import ABOUT_THE_FILE, Note
 
-SHEETS = "workbooks with several sheets"
 MAX_ROWS = 1_048_576
 
 # Excel's table of strings has to be held in memory.
@@ -48,7 +47,9 @@ def opened(path: Path, names_text: NamesText) -> Iterator[Table]:
         title = max(titles, key=lambda title: _claim(book.lines(title), names_text))
         table = split_header(book.lines(title), names_text)
         if others := ", ".join(repr(other) for other in titles if other != title):
-            table.notes.insert(0, Note(SHEETS, f"Read the sheet {title!r}, and not {others}."))
+            table.notes.insert(
+                0, Note(ABOUT_THE_FILE, f"Read the sheet {title!r}, and not {others}.")
+            )
         yield table
 
 

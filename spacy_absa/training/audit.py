@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from ..formats.drawn_opinions import LOST_RELATION
 from ..formats.locate import AMBIGUOUS, BY_WORDS, NOT_FOUND, locate
-from ..formats.record import Label, Note, Row
+from ..formats.record import ABOUT_THE_FILE, Label, Note, Row
 from ..formats.spelling import NAME_FIELDS, NameField, almost_alike, folded
 from ..loading import text_problem
 from ..sentences import split_sentences
@@ -50,19 +50,16 @@ def labels_only_in_dev(train: list[Row], dev: list[Row]) -> Iterator[str]:
 
 
 def describe_rows(path: Path, rows: list[Row], nlp: Language) -> list[str]:
-    """One line for each kind of finding, with its count and its first rows.
-
-    A note that is a whole sentence is about the file, and is passed on as it is.
-    """
+    """One line for each kind of finding, with its count and its first rows."""
     sentences, cases = [], defaultdict(list)
     for row in rows:
         for note in [*row.notes, *_notes(row, nlp)]:
-            if note.detail.endswith("."):
+            if note.kind == ABOUT_THE_FILE:
                 sentences.append(f"{path}: {note.detail}")
             else:
                 cases[note.kind].append(f"{row.place} {note.detail}".strip())
     return sentences + [
-        f"{path}: {len(found):,} {kind}{'' if kind == BY_WORDS else ': ' + _first(found)}"
+        f"{path}: {kind}: {len(found) if kind == BY_WORDS else _counted(found)}"
         for kind, found in cases.items()
     ]
 
@@ -96,16 +93,18 @@ def count_labels(rows: list[Row], field: NameField) -> Counter[str]:
     return Counter(name for label in labels if (name := label.get(field)))
 
 
-def _first(cases: list[str]) -> str:
-    return ", ".join(cases[:_NAMED_CASES] + ["..."] * (len(cases) > _NAMED_CASES))
+def _counted(cases: list[str]) -> str:
+    if len(cases) > _NAMED_CASES:
+        return f"{len(cases):,} in all, such as {', '.join(cases[:_NAMED_CASES])}"
+    return ", ".join(cases) if len(cases) == 1 else f"{len(cases)} in all, {', '.join(cases)}"
 
 
 def _rare_labels(path: Path, rows: list[Row], field: NameField) -> Iterator[str]:
     counts = reversed(count_labels(rows, field).most_common())
     if rare := [f"{name!r} ({count})" for name, count in counts if count < _FEWEST_TO_LEARN]:
         yield (
-            f"{path}: {len(rare):,} {field} labels with fewer than {_FEWEST_TO_LEARN} opinions "
-            f"(too rare to learn well): {_first(rare)}"
+            f"{path}: {field} labels with fewer than {_FEWEST_TO_LEARN} opinions "
+            f"(too rare to learn well): {_counted(rare)}"
         )
 
 
@@ -120,7 +119,7 @@ def _alike_labels(rows: list[Row], field: NameField) -> Iterator[str]:
         if almost_alike(name, rarer)
     ]
     if pairs:
-        yield f"{len(pairs):,} pairs of {field} labels are spelled almost alike: {_first(pairs)}"
+        yield f"Pairs of {field} labels that are spelled almost alike: {_counted(pairs)}"
 
 
 def _shared_texts(train: list[Row], dev_path: Path, dev: list[Row]) -> Iterator[str]:
@@ -133,8 +132,8 @@ def _shared_texts(train: list[Row], dev_path: Path, dev: list[Row]) -> Iterator[
     shared = [f"{place} (train {places[text]})" for text, place in labelled(dev) if text in places]
     if shared:
         yield (
-            f"{dev_path}: {len(shared):,} texts that are in both train and dev "
-            f"(dev scores will be too high): {_first(shared)}"
+            f"{dev_path}: texts that are in both train and dev "
+            f"(dev scores will be too high): {_counted(shared)}"
         )
 
 

@@ -3,7 +3,6 @@
 import io
 import math
 import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,6 +18,7 @@ from thinc.api import Config, ConfigValidationError
 
 from ..errors import UsageError
 from ..formats import read_labelled
+from ..formats.files import scratch_folder
 from ..formats.locate import blank_pipeline
 from ..formats.record import Row
 from ..loading import load_pipeline, use_gpu
@@ -64,13 +64,10 @@ def train(job: Job, say: Callable[[str], None]) -> Path:
         nlp = init_nlp(config, use_gpu=job.gpu_id)
     except (ConfigValidationError, RegistryError) as error:
         raise UsageError(f"The config is not valid: {str(error).strip()}") from error
-    job.output.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=job.output, prefix=".partial-") as folder:
-        trained = Path(folder, loop.DIR_MODEL_BEST)
+    with scratch_folder(job.output) as folder:
+        trained = folder / loop.DIR_MODEL_BEST
         try:
-            loop.train(
-                nlp, Path(folder), use_gpu=job.gpu_id, stdout=_Log(folder), stderr=sys.stderr
-            )
+            loop.train(nlp, folder, use_gpu=job.gpu_id, stdout=_Log(folder), stderr=sys.stderr)
         except KeyboardInterrupt:
             # The interrupt may have come in the middle of saving.
             with suppress(UsageError):
@@ -149,9 +146,9 @@ def _size_run(job: Job, config: Config, rows: list[Row]) -> None:
 class _Log(io.StringIO):
     """spaCy's log on standard error, less its mention of the scratch folder."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: Path) -> None:
         super().__init__()
-        self._folder = Path(folder).name
+        self._folder = folder.name
 
     def write(self, text: str) -> int:
         if self._folder not in text:

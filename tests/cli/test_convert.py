@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -89,7 +90,7 @@ def test_predictions_are_not_labels_until_they_are_submitted(run, samples_file, 
     run("convert", samples_file, tmp_path / "tasks.json", "--to", "label-studio")
     result = run("convert", tmp_path / "tasks.json", "-")
     assert parse_jsonl(result.stdout) == [{"text": record["text"]} for record in SAMPLES]
-    assert "5 tasks with predictions that nobody has submitted" in result.stderr
+    assert re.search("tasks with predictions that nobody has submitted.*: 5 in all", result.stderr)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from spacy_absa.errors import UsageError
 from spacy_absa.formats import drawn_opinions, label_studio, label_studio_tasks, read_rows
 from spacy_absa.formats.label_studio_config import make_config
+from spacy_absa.formats.record import ABOUT_THE_FILE
 from tests.formats.exports import at, region, relation, task, write_json
 
 TEXT = "😍😍 The green  tea was hot,\nreally hot."
@@ -32,7 +33,7 @@ def read(tmp_path):
 
 
 def kinds(row):
-    return [note.kind for note in row.notes if note.kind != drawn_opinions.MEANING]
+    return [note.kind for note in row.notes if note.kind != ABOUT_THE_FILE]
 
 
 def test_an_emoji_before_the_span_counts_once(read):
