@@ -16,7 +16,7 @@ directories: ["assets", "training"]
 workflows:
   train: ["prepare", "fit"]
   all: ["prepare", "fit", "evaluate"]
-  ready: ["ready-data", "ready-broad", "ready-guided", "ready-pack"]
+  ready: ["ready-data", "ready-broad", "ready-teacher", "ready-relabel", "ready-guided", "ready-pack"]
 
 commands:
   - name: "prepare"
@@ -48,7 +48,7 @@ commands:
   - name: "ready-data"
     help: "Write the ready model's data, from the open sets and the corpus."
     script:
-      - "python -m ready_model.data"
+      - "python -m ready_model.data sources"
     no_skip: true
 
   - name: "ready-broad"
@@ -63,13 +63,40 @@ commands:
     outputs:
       - "training/ready-broad/model-best"
 
+  - name: "ready-teacher"
+    help: "Train a larger model on the corpus, which follows the labelling guide."
+    script:
+      - >-
+        python -m spacy_absa train assets/ready/own.jsonl --dev assets/ready/own-dev.jsonl
+        --preset accurate --output training/ready-teacher --epochs 2
+        --set training.batcher.size=400 --set training.eval_frequency=700
+        --set components.tasd_detector.model.tok2vec.precision=auto --gpu-id ${vars.gpu_id}
+    deps:
+      - "assets/ready/own.jsonl"
+    outputs:
+      - "training/ready-teacher/model-best"
+
+  - name: "ready-relabel"
+    help: "Let the teacher label the open sentences by the guide."
+    script:
+      - >-
+        python -m spacy_absa analyze assets/ready/unlabelled.jsonl
+        --model training/ready-teacher/model-best --output assets/ready/relabelled.jsonl
+        --gpu-id ${vars.gpu_id}
+      - "python -m ready_model.data mix"
+    deps:
+      - "assets/ready/unlabelled.jsonl"
+      - "training/ready-teacher/model-best"
+    outputs:
+      - "assets/ready/guided.jsonl"
+
   - name: "ready-guided"
-    help: "Go on with the corpus, which follows the labelling guide."
+    help: "Go on with the corpus and the teacher's labels."
     script:
       - >-
         python -m spacy_absa train assets/ready/guided.jsonl --dev assets/ready/dev.jsonl
-        --base training/ready-broad/model-best --output training/ready-guided --epochs 1
-        --set training.batcher.size=500 --set training.optimizer.learn_rate.peak=0.0007
+        --base training/ready-broad/model-best --output training/ready-guided --epochs 2
+        --set training.batcher.size=600 --set training.optimizer.learn_rate.peak=0.0007
         --gpu-id ${vars.gpu_id}
     deps:
       - "assets/ready/guided.jsonl"

@@ -1,8 +1,10 @@
-"""Writes the ready model's training data: `python -m ready_model.data`."""
+"""Writes the ready model's training data: `python -m ready_model.data sources`, then `mix`."""
 
 import random
 import re
 from collections.abc import Iterable
+
+import typer
 
 from benchmarks.datasets import DATASETS, ROOT, load_parts
 from spacy_absa.cli.messages import say
@@ -16,8 +18,9 @@ DOWNLOADS = ROOT / "assets/downloads"
 FOLDER = ROOT / "assets/ready"
 
 _OPEN_DEV_SENTENCES = 700
-_OWN_REPEATS = 3
-_OPEN_SENTENCES_REVISITED = 5000
+_OWN_REPEATS = 2
+
+app = typer.Typer()
 
 
 def wording(text: str) -> str:
@@ -31,7 +34,9 @@ def test_wordings() -> set[str]:
     return {wording(record["text"]) for record in records} - {""}
 
 
-def write_data() -> None:
+@app.command()
+def sources() -> None:
+    """The open sentences with and without their labels, our own, and the dev data."""
     held_back = test_wordings()
 
     def unseen(records: Iterable[Record]) -> list[Record]:
@@ -44,17 +49,28 @@ def write_data() -> None:
     own = [split_by_review(read_labelled(path)) for path in files]
     own_train = unseen(row.record for train, _ in own for row in train)
     own_dev = unseen(row.record for _, dev in own for row in dev)
-    open_train, draw = open_part("train"), random.Random(0)
+    open_train = open_part("train")
     starter = unseen(row.record for row in own[files.index(ROOT / "corpus/starter.jsonl")][0])
-    parts = {
+    open_dev = random.Random(0).sample(open_part("dev"), _OPEN_DEV_SENTENCES)
+    parts: dict[str, list[Record]] = {
         "broad": open_train + starter,
-        "guided": own_train * _OWN_REPEATS + draw.sample(open_train, _OPEN_SENTENCES_REVISITED),
-        "dev": own_dev + draw.sample(open_part("dev"), _OPEN_DEV_SENTENCES),
+        "unlabelled": [{"text": text} for text in dict.fromkeys(r["text"] for r in open_train)],
+        "own": own_train,
+        "own-dev": own_dev,
+        "dev": own_dev + open_dev,
     }
     for name, records in parts.items():
         write_records(records, FOLDER / f"{name}.jsonl")
         say(f"{name}: {len(records):,} sentences")
 
 
+@app.command()
+def mix() -> None:
+    """Our own sentences, and the open ones as the teacher labelled them."""
+    names = ["relabelled", *["own"] * _OWN_REPEATS]
+    rows = (row for name in names for row in read_labelled(FOLDER / f"{name}.jsonl"))
+    write_records((row.record for row in rows), FOLDER / "guided.jsonl")
+
+
 if __name__ == "__main__":
-    write_data()
+    app()

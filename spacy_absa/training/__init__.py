@@ -1,5 +1,5 @@
-"""What `spacy train` needs besides the components: a corpus reader and a calibration step."""
+"""What `spacy train` needs besides the components: a reader, a batcher and callbacks."""
 
-from . import callbacks, corpus
+from . import batching, callbacks, corpus
 
-__all__ = ["callbacks", "corpus"]
+__all__ = ["batching", "callbacks", "corpus"]
