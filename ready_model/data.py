@@ -45,17 +45,17 @@ def sources() -> None:
     def open_part(part: str) -> list[Record]:
         return unseen(r for name in OPEN_SETS for r in read_sentences(name, part, DOWNLOADS))
 
-    files = sorted((ROOT / "corpus").rglob("*.jsonl"))
+    starter = unseen(row.record for row in read_labelled(ROOT / "corpus/starter.jsonl"))
+    files = sorted((ROOT / "corpus/general").glob("*.jsonl"))
     own = [split_by_review(read_labelled(path)) for path in files]
     own_train = unseen(row.record for train, _ in own for row in train)
     own_dev = unseen(row.record for _, dev in own for row in dev)
     open_train = open_part("train")
-    starter = unseen(row.record for row in own[files.index(ROOT / "corpus/starter.jsonl")][0])
     open_dev = random.Random(0).sample(open_part("dev"), _OPEN_DEV_SENTENCES)
     parts: dict[str, list[Record]] = {
         "broad": open_train + starter,
         "unlabelled": [{"text": text} for text in dict.fromkeys(r["text"] for r in open_train)],
-        "own": own_train,
+        "own": own_train + starter,
         "own-dev": own_dev,
         "dev": own_dev + open_dev,
     }
