@@ -14,6 +14,8 @@ class Experiment:
     seeds: tuple[int, ...] = (0,)
     settings: dict[str, str] = field(default_factory=dict)
     variant: str = ""
+    # Go on from the ready model, which is this preset after training on other data.
+    from_ready: bool = False
 
     @property
     def name(self) -> str:
@@ -33,9 +35,11 @@ EXPERIMENTS = {
     for experiment in (
         *(Experiment("fast", dataset, _THREE) for dataset in ("rest15", "rest16")),
         *(
-            Experiment("fast", dataset, _THREE)
-            for dataset in ("acos_rest", "acos_laptop", "towe_16res")
+            Experiment("fast", dataset, _THREE, variant="ready", from_ready=True)
+            for dataset in ("rest15", "rest16")
         ),
+        *(Experiment("fast", dataset, _THREE) for dataset in ("acos_rest", "acos_laptop")),
+        Experiment("fast", "towe_16res", _THREE),
         *(_iog(dataset, "iog", "greedy") for dataset in TOWE_SETS),
         *(_iog("towe_16res", *variant) for variant in IOG_VARIANTS),
         Experiment("multilingual", "rest16_es", settings={"nlp.lang": "es"}),

@@ -63,7 +63,8 @@ def _train(experiment: Experiment, seed: int, folder: Path, timed: bool) -> dict
     command = [
         *(*SPACY_ABSA, "train", str(data / "train.jsonl")),
         *(f"--dev={data / 'dev.jsonl'}", f"--output={folder}"),
-        *(f"--preset={experiment.preset}", f"--seed={seed}"),
+        "--base=ready" if experiment.from_ready else f"--preset={experiment.preset}",
+        f"--seed={seed}",
         *(f"--set={key}={value}" for key, value in experiment.settings.items()),
     ]
     origin = provenance()

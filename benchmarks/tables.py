@@ -28,14 +28,17 @@ def _percent(experiment: str, score: str) -> str:
 def _tasd() -> Table:
     sets = ("rest15", "rest16")
     scores = ("papers_tasd_f", "tasd_f")
+    rows = {
+        "`fast`": "fast-{}",
+        "`fast` with extra data: from the ready model": "fast-{}-ready",
+        "`accurate`": "accurate-{}",
+        "`tas_bert`": "tas_bert-{}",
+    }
     return [
         ["", "rest15, papers'", "rest16, papers'", "rest15, whole XML", "rest16, whole XML"],
         *(
-            [
-                f"`{preset}`",
-                *(_percent(f"{preset}-{name}", score) for score in scores for name in sets),
-            ]
-            for preset in ("fast", "accurate", "tas_bert")
+            [title, *(_percent(pattern.format(name), score) for score in scores for name in sets)]
+            for title, pattern in rows.items()
         ),
         ["TAS-BERT (Wan et al. 2020)", "57.5", "65.9", "", ""],
         ["Paraphrase, T5-base (Zhang et al. 2021)", "63.1", "72.0", "", ""],
