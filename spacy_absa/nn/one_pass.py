@@ -57,7 +57,7 @@ class _TargetScorer(nn.Module):
             features = torch.add(closing[extra:], total, alpha=1 / (extra + 1))
             features += opening[: count - extra]
             features += self.length.weight[extra]
-            logits[extra, : count - extra] = self.score(functional.gelu(features))[..., 0]
+            logits[extra, : count - extra] = self.score(features.relu_())[..., 0]
         starts = torch.arange(count, device=words.device)
         ends = starts[:, None] + torch.arange(longest, device=words.device)
         return logits.permute(2, 1, 0).masked_fill(ends >= mask.sum(1)[:, None, None], FORBIDDEN)
