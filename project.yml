@@ -95,7 +95,7 @@ commands:
     script:
       - >-
         python -m spacy_absa train assets/ready/guided.jsonl --dev assets/ready/dev.jsonl
-        --base training/ready-broad/model-best --output training/ready-guided --epochs 2
+        --base training/ready-broad/model-best --output training/ready-guided --epochs 1
         --set training.batcher.size=600 --set training.optimizer.learn_rate.peak=0.0007
         --gpu-id ${vars.gpu_id}
     deps:

@@ -18,7 +18,7 @@ DOWNLOADS = ROOT / "assets/downloads"
 FOLDER = ROOT / "assets/ready"
 
 _OPEN_DEV_SENTENCES = 700
-_OWN_REPEATS = 2
+_OWN_REPEATS = 3
 
 app = typer.Typer()
 
