@@ -74,17 +74,14 @@ def probe(job: dict[str, Any], texts: list[str], sentences: int) -> dict[str, fl
 
 def compare(path: ReviewsArgument) -> None:
     draw = random.Random(0)
-    every = read_reviews(path)
-    reviews = draw.sample(every, _REVIEWS)
-    others = [text for text in every[: 2 * _REVIEWS] if text not in reviews]
+    reviews = draw.sample(read_reviews(path), _REVIEWS)
     sentences = sentences_of(reviews)
     few = draw.sample(sentences, _TAS_BERT_SENTENCES)
     systems = _systems()
     runs: dict[str, list[dict[str, float]]] = {name: [] for name in systems}
     # Taking turns spreads the machine's slow spells over all systems.
     for turn in range(_RUNS):
-        for name, system in systems.items():
-            job = system | {"other_texts": others}
+        for name, job in systems.items():
             if name.startswith("TAS-BERT"):
                 figures = probe(job, few[turn::_RUNS], len(few[turn::_RUNS]))
             else:
