@@ -66,10 +66,24 @@ def sources() -> None:
 
 @app.command()
 def mix() -> None:
-    """Our own sentences, and the open ones as the teacher labelled them."""
-    names = ["relabelled", *["own"] * _OWN_REPEATS]
-    rows = (row for name in names for row in read_labelled(FOLDER / f"{name}.jsonl"))
-    write_records((row.record for row in rows), FOLDER / "guided.jsonl")
+    """Our own sentences, and the open ones as the teacher labelled them.
+
+    The teacher never trained on real reviews, so their labellers say which hold an opinion.
+    """
+    published = {record["text"]: record for record in _read("broad")}
+    agreed = []
+    for taught in _read("relabelled"):
+        record = published[taught["text"]]
+        if not taught["opinions"]:
+            agreed.append(record)
+        elif record["opinions"]:
+            agreed.append(taught)
+    say(f"{len(agreed):,} open sentences are kept.")
+    write_records(agreed + _read("own") * _OWN_REPEATS, FOLDER / "guided.jsonl")
+
+
+def _read(name: str) -> list[Record]:
+    return [row.record for row in read_labelled(FOLDER / f"{name}.jsonl")]
 
 
 if __name__ == "__main__":
