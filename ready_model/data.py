@@ -9,7 +9,7 @@ import typer
 from benchmarks.datasets import DATASETS, ROOT, load_parts
 from spacy_absa.cli.messages import say
 from spacy_absa.formats import read_labelled, write_records
-from spacy_absa.formats.record import Record
+from spacy_absa.formats.record import Label, Record
 from spacy_absa.training.split import split_by_review
 
 from .open_sets import OPEN_SETS, read_sentences
@@ -68,7 +68,8 @@ def sources() -> None:
 def mix() -> None:
     """Our own sentences, and the open ones as the teacher labelled them.
 
-    The teacher never trained on real reviews, so their labellers say which hold an opinion.
+    The teacher never trained on real reviews, so their labellers say which hold an opinion, and
+    add the targets that it missed.
     """
     published = {record["text"]: record for record in _read("broad")}
     agreed = []
@@ -77,9 +78,20 @@ def mix() -> None:
         if not taught["opinions"]:
             agreed.append(record)
         elif record["opinions"]:
-            agreed.append(taught)
+            missed = [op for op in record["opinions"] if _is_new_target(op, taught["opinions"])]
+            agreed.append({**taught, "opinions": taught["opinions"] + missed})
     say(f"{len(agreed):,} open sentences are kept.")
     write_records(agreed + _read("own") * _OWN_REPEATS, FOLDER / "guided.jsonl")
+
+
+def _is_new_target(label: Label, known: list[Label]) -> bool:
+    target, others = label["target"], (other["target"] for other in known)
+    return isinstance(target, dict) and not any(
+        isinstance(other, dict)
+        and other["start"] < target["end"]
+        and target["start"] < other["end"]
+        for other in others
+    )
 
 
 def _read(name: str) -> list[Record]:
