@@ -51,7 +51,10 @@ def sources() -> None:
     own_train = unseen(row.record for train, _ in own for row in train)
     own_dev = unseen(row.record for _, dev in own for row in dev)
     open_train = open_part("train")
-    open_dev = random.Random(0).sample(open_part("dev"), _OPEN_DEV_SENTENCES)
+    # ROAST's splits share many reviews.
+    trained = {wording(record["text"]) for record in open_train + own_train + starter}
+    new = [record for record in open_part("dev") if wording(record["text"]) not in trained]
+    open_dev = random.Random(0).sample(new, _OPEN_DEV_SENTENCES)
     parts: dict[str, list[Record]] = {
         "broad": open_train + starter,
         "unlabelled": [{"text": text} for text in dict.fromkeys(r["text"] for r in open_train)],

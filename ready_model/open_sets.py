@@ -38,7 +38,9 @@ def read_sentences(name: str, part: str, downloads: Path) -> list[Record]:
     records = [row.record for row in load_parts(name, downloads)[part]]
     if name == "mams_terms":
         return [_without_mentions(record) for record in records]
-    return [sentence for record in records for sentence in _split_review(record)]
+    sentences = (sentence for record in records for sentence in _split_review(record))
+    # ROAST has a handful of "conflict" labels, which our guide does not know.
+    return [it for it in sentences if all(op["polarity"] != "conflict" for op in it["opinions"])]
 
 
 def _without_mentions(record: Record) -> Record:

@@ -17,12 +17,17 @@ from spacy_absa.scoring import score_opinions
 from spacy_absa.training.corpus import make_examples
 from spacy_absa.training.evaluation import predict, score_predicted
 
-from .data import DOWNLOADS
-from .open_sets import DMASTE, ROAST, our_aspect
+from .data import DOWNLOADS, wording
+from .open_sets import DMASTE, OPEN_SETS, ROAST, our_aspect
 
 
 def _predicted(nlp: Language, *names: str) -> list[Example]:
-    rows = [row for name in names for row in load_parts(name, DOWNLOADS)["test"]]
+    rows = []
+    for name in names:
+        parts = load_parts(name, DOWNLOADS)
+        # A quarter of ROAST's test reviews of phones are in its training split too.
+        trained = {wording(row.record["text"]) for row in parts["train"] if name in OPEN_SETS}
+        rows += [row for row in parts["test"] if wording(row.record["text"]) not in trained]
     return predict(nlp, make_examples(nlp, Path("test"), rows))
 
 
