@@ -16,7 +16,8 @@ directories: ["assets", "training"]
 workflows:
   train: ["prepare", "fit"]
   all: ["prepare", "fit", "evaluate"]
-  ready: ["ready-data", "ready-broad", "ready-teacher", "ready-relabel", "ready-guided", "ready-pack"]
+  ready:
+    ["ready-data", "ready-broad", "ready-teacher", "ready-relabel", "ready-guided", "ready-final", "ready-pack"]
 
 commands:
   - name: "prepare"
@@ -89,6 +90,7 @@ commands:
       - "training/ready-teacher/model-best"
     outputs:
       - "assets/ready/guided.jsonl"
+      - "assets/ready/final.jsonl"
 
   - name: "ready-guided"
     help: "Go on with the corpus and the teacher's labels."
@@ -104,10 +106,23 @@ commands:
     outputs:
       - "training/ready-guided/model-best"
 
+  - name: "ready-final"
+    help: "End on the corpus and on run-on sentences."
+    script:
+      - >-
+        python -m spacy_absa train assets/ready/final.jsonl --dev assets/ready/dev.jsonl
+        --base training/ready-guided/model-best --output training/ready-final
+        --set training.max_steps=750 --set training.eval_frequency=750 --gpu-id ${vars.gpu_id}
+    deps:
+      - "assets/ready/final.jsonl"
+      - "training/ready-guided/model-best"
+    outputs:
+      - "training/ready-final/model-best"
+
   - name: "ready-pack"
     help: "Put the model into the package in int8, and score it for the model card."
     script:
-      - "python -m ready_model.pack training/ready-guided/model-best"
+      - "python -m ready_model.pack training/ready-final/model-best"
       - "python -m ready_model.score"
       - "python -m benchmarks.tables"
     no_skip: true

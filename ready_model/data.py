@@ -13,12 +13,16 @@ from spacy_absa.formats.record import Label, Record
 from spacy_absa.training.split import split_by_review
 
 from .open_sets import OPEN_SETS, read_sentences
+from .run_ons import run_ons
 
 DOWNLOADS = ROOT / "assets/downloads"
 FOLDER = ROOT / "assets/ready"
 
 _OPEN_DEV_SENTENCES = 700
 _OWN_REPEATS = 3
+_RUN_ONS = 4000
+_DEV_RUN_ONS = 200
+_OPEN_SENTENCES_REVISITED = 3000
 
 app = typer.Typer()
 
@@ -60,7 +64,7 @@ def sources() -> None:
         "unlabelled": [{"text": text} for text in dict.fromkeys(r["text"] for r in open_train)],
         "own": own_train + starter,
         "own-dev": own_dev,
-        "dev": own_dev + open_dev,
+        "dev": own_dev + run_ons(own_dev, _DEV_RUN_ONS) + open_dev,
     }
     for name, records in parts.items():
         write_records(records, FOLDER / f"{name}.jsonl")
@@ -84,7 +88,9 @@ def mix() -> None:
             missed = [op for op in record["opinions"] if _is_new_target(op, taught["opinions"])]
             agreed.append({**taught, "opinions": taught["opinions"] + missed})
     say(f"{len(agreed):,} open sentences are kept.")
-    write_records(agreed + _read("own") * _OWN_REPEATS, FOLDER / "guided.jsonl")
+    own, revisited = _read("own"), random.Random(0).sample(agreed, _OPEN_SENTENCES_REVISITED)
+    write_records(agreed + own * _OWN_REPEATS, FOLDER / "guided.jsonl")
+    write_records(own + run_ons(own, _RUN_ONS) + revisited, FOLDER / "final.jsonl")
 
 
 def _is_new_target(label: Label, known: list[Label]) -> bool:
