@@ -84,13 +84,12 @@ commands:
         python -m spacy_absa analyze assets/ready/unlabelled.jsonl
         --model training/ready-teacher/model-best --output assets/ready/relabelled.jsonl
         --gpu-id ${vars.gpu_id}
-      - "python -m ready_model.data mix"
+      - "python -m ready_model.data guided"
     deps:
       - "assets/ready/unlabelled.jsonl"
       - "training/ready-teacher/model-best"
     outputs:
       - "assets/ready/guided.jsonl"
-      - "assets/ready/final.jsonl"
 
   - name: "ready-guided"
     help: "Go on with the corpus and the teacher's labels."
@@ -110,11 +109,16 @@ commands:
     help: "End on the corpus and on run-on sentences."
     script:
       - >-
+        python -m spacy_absa analyze assets/ready/sample.jsonl
+        --model training/ready-guided/model-best --output assets/ready/revisited.jsonl
+        --gpu-id ${vars.gpu_id}
+      - "python -m ready_model.data final"
+      - >-
         python -m spacy_absa train assets/ready/final.jsonl --dev assets/ready/dev.jsonl
         --base training/ready-guided/model-best --output training/ready-final
-        --set training.max_steps=750 --set training.eval_frequency=750 --gpu-id ${vars.gpu_id}
+        --set training.max_steps=1800 --set training.eval_frequency=1800 --gpu-id ${vars.gpu_id}
     deps:
-      - "assets/ready/final.jsonl"
+      - "assets/ready/sample.jsonl"
       - "training/ready-guided/model-best"
     outputs:
       - "training/ready-final/model-best"

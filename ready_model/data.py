@@ -1,4 +1,4 @@
-"""Writes the ready model's training data: `python -m ready_model.data sources`, then `mix`."""
+"""Writes the training data of each step of the `ready` workflow in project.yml."""
 
 import random
 import re
@@ -20,7 +20,7 @@ FOLDER = ROOT / "assets/ready"
 
 _OPEN_DEV_SENTENCES = 700
 _OWN_REPEATS = 3
-_RUN_ONS = 4000
+_RUN_ONS = 12_000
 _DEV_RUN_ONS = 200
 _OPEN_SENTENCES_REVISITED = 3000
 
@@ -59,11 +59,14 @@ def sources() -> None:
     trained = {wording(record["text"]) for record in open_train + own_train + starter}
     new = [record for record in open_part("dev") if wording(record["text"]) not in trained]
     open_dev = random.Random(0).sample(new, _OPEN_DEV_SENTENCES)
+    bare: list[Record] = [{"text": text} for text in dict.fromkeys(r["text"] for r in open_train)]
     parts: dict[str, list[Record]] = {
         "broad": open_train + starter,
-        "unlabelled": [{"text": text} for text in dict.fromkeys(r["text"] for r in open_train)],
+        "unlabelled": bare,
+        "sample": random.Random(0).sample(bare, _OPEN_SENTENCES_REVISITED),
         "own": own_train + starter,
         "own-dev": own_dev,
+        "open-dev": open_dev,
         "dev": own_dev + run_ons(own_dev, _DEV_RUN_ONS) + open_dev,
     }
     for name, records in parts.items():
@@ -72,15 +75,27 @@ def sources() -> None:
 
 
 @app.command()
-def mix() -> None:
-    """Our own sentences, and the open ones as the teacher labelled them.
+def guided() -> None:
+    """Our own sentences, and the open ones as the teacher labelled them."""
+    write_records(_agreed("relabelled") + _read("own") * _OWN_REPEATS, FOLDER / "guided.jsonl")
 
-    The teacher never trained on real reviews, so their labellers say which hold an opinion, and
-    add the targets that it missed.
+
+@app.command()
+def final() -> None:
+    """Our own sentences and their run-ons. A few open ones keep real reviews in mind."""
+    own = _read("own")
+    write_records(own + run_ons(own, _RUN_ONS) + _agreed("revisited"), FOLDER / "final.jsonl")
+
+
+def _agreed(name: str) -> list[Record]:
+    """Open sentences as a model labelled them.
+
+    It finds too little in real reviews, so their labellers say which hold an opinion, and add
+    the targets that it missed.
     """
     published = {record["text"]: record for record in _read("broad")}
     agreed = []
-    for taught in _read("relabelled"):
+    for taught in _read(name):
         record = published[taught["text"]]
         if not taught["opinions"]:
             agreed.append(record)
@@ -88,9 +103,7 @@ def mix() -> None:
             missed = [op for op in record["opinions"] if _is_new_target(op, taught["opinions"])]
             agreed.append({**taught, "opinions": taught["opinions"] + missed})
     say(f"{len(agreed):,} open sentences are kept.")
-    own, revisited = _read("own"), random.Random(0).sample(agreed, _OPEN_SENTENCES_REVISITED)
-    write_records(agreed + own * _OWN_REPEATS, FOLDER / "guided.jsonl")
-    write_records(own + run_ons(own, _RUN_ONS) + revisited, FOLDER / "final.jsonl")
+    return agreed
 
 
 def _is_new_target(label: Label, known: list[Label]) -> bool:

@@ -58,7 +58,8 @@ def _relabel(model: DetectorModel, change: Relabelling) -> None:
     shim = shim_of(model.get_ref("heads"))
     aspect_mix = shim.tensor(change.aspect_mix)
     state = shim.module.mixed_state(aspect_mix, shim.tensor(change.polarity_mix))
-    shim.set_module({**shim.cfg, **_sizes(change.labels)})
+    # Whoever labels aspects wants them told apart.
+    shim.set_module({**shim.cfg, **_sizes(change.labels), "pools_aspects": False})
     shim.module.load_state_dict(state)
     if (names := _aspect_names(model, change.labels)) is not None:
         is_new = (aspect_mix.amax(1) < 1) | (aspect_mix.shape[1] == 1)

@@ -116,7 +116,10 @@ class _SentenceLabeller(nn.Module):
 
 
 class OnePass(nn.Module):
-    """P(opinion) = P(the span is a target) * P(aspect and polarity | span)."""
+    """P(opinion) = P(the span is a target) * P(aspect and polarity | span).
+
+    With `pools_aspects`, a span's best pair scores P(polarity | span), for aspects that blur.
+    """
 
     def __init__(
         self,
@@ -127,8 +130,10 @@ class OnePass(nn.Module):
         aspect_count: int,
         polarity_count: int,
         has_targets: bool,
+        pools_aspects: bool = False,
     ) -> None:
         super().__init__()
+        self.pools_aspects = pools_aspects
         self.has_targets = has_targets
         self.targets = _TargetScorer(input_width, width, max_target_words)
         self.span_labels = _SpanLabeller(input_width, aspect_count, polarity_count)
@@ -221,9 +226,13 @@ class OnePass(nn.Module):
             named, named_scores = _best_spans(self.targets(words, mask).sigmoid(), floor)
             spans, is_target = torch.cat([spans, named]), torch.cat([is_target, named_scores])
             pairs = torch.cat([pairs, self._label_spans(words, mask, named, held).sigmoid()])
+        is_best = pairs == pairs.amax((1, 2), keepdim=True)
+        if self.pools_aspects:
+            is_named = spans[:, 2, None, None] > 0
+            pairs = torch.where(is_best & is_named, pairs.sum(1, keepdim=True).clamp(max=1), pairs)
         scores = pairs * is_target[:, None, None]
         # Doubt between two labels is not two opinions: a second has to be likelier than not.
-        kept = (scores >= floor) & ((pairs > 0.5) | (pairs == pairs.amax((1, 2), keepdim=True)))
+        kept = (scores >= floor) & ((pairs > 0.5) | is_best)
         cells = kept.nonzero()
         return torch.cat([spans[cells[:, 0]], cells[:, 1:]], dim=1), scores[kept]
 
