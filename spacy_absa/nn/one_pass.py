@@ -8,6 +8,11 @@ from torch.nn import functional
 
 from .tagging import FORBIDDEN
 
+# Fixed, so that an opinion's score does not depend on the threshold.
+_LEAST_TARGET = 0.05
+# Keeps what the data never held, such as an implicit target, from being lifted into sight.
+_MOST_LIFT = 3
+
 
 class Supervision(NamedTuple):
     """Gold for a batch of sentences.
@@ -223,23 +228,26 @@ class OnePass(nn.Module):
         spans = functional.pad(torch.arange(len(words), device=words.device)[:, None], (0, 2))
         pairs, is_target = implicit.sigmoid(), words.new_ones(len(words))
         if self.has_targets:
-            named, named_scores = _best_spans(self.targets(words, mask).sigmoid(), floor)
+            named, named_scores = _best_spans(self.targets(words, mask).sigmoid())
             spans, is_target = torch.cat([spans, named]), torch.cat([is_target, named_scores])
             pairs = torch.cat([pairs, self._label_spans(words, mask, named, held).sigmoid()])
+        # A pair that the sentence holds has some target, so its targets' scores should add up.
+        shared = torch.zeros_like(held).index_add_(0, spans[:, 0], pairs * is_target[:, None, None])
+        lift = (held.sigmoid() / (shared + 1e-9)).clamp(1, _MOST_LIFT)[spans[:, 0]]
         is_best = pairs == pairs.amax((1, 2), keepdim=True)
         if self.pools_aspects:
             is_named = spans[:, 2, None, None] > 0
             pairs = torch.where(is_best & is_named, pairs.sum(1, keepdim=True).clamp(max=1), pairs)
-        scores = pairs * is_target[:, None, None]
+        scores = (pairs * is_target[:, None, None] * lift).clamp(max=1)
         # Doubt between two labels is not two opinions: a second has to be likelier than not.
         kept = (scores >= floor) & ((pairs > 0.5) | is_best)
         cells = kept.nonzero()
         return torch.cat([spans[cells[:, 0]], cells[:, 1:]], dim=1), scores[kept]
 
 
-def _best_spans(scores: Tensor, floor: float) -> tuple[Tensor, Tensor]:
+def _best_spans(scores: Tensor) -> tuple[Tensor, Tensor]:
     """The likeliest spans that do not overlap, as (spans, 3) and (spans,)."""
-    likely = (scores >= floor) & (scores > 0)
+    likely = scores >= _LEAST_TARGET
     candidates, values = likely.nonzero(), scores[likely]
     order = values.argsort(descending=True, stable=True)
     candidates, values = candidates[order], values[order]

@@ -13,7 +13,7 @@ import typer
 from catalogue import RegistryError
 from spacy.training import loop
 from spacy.training.initialize import init_nlp
-from spacy.util import is_package, registry
+from spacy.util import is_package, load_config, load_meta, registry
 from thinc.api import Config, ConfigValidationError
 
 from ..errors import UsageError
@@ -30,6 +30,8 @@ from .split import split_by_review
 _EVALUATIONS = 5
 # With fewer dev texts, the best evaluation is mostly the luckiest: the last is a safer choice.
 _FEWEST_TO_CHOOSE_ON = 50
+# Over the root of the number of dev texts, this is about a score's relative standard error.
+_DEV_NOISE = 0.5
 
 
 @dataclass
@@ -80,7 +82,25 @@ def train(job: Job, say: Callable[[str], None]) -> Path:
         if len(dev_rows) < _FEWEST_TO_CHOOSE_ON:
             say(f"{len(dev_rows)} dev texts are too few to choose a step: the last one is kept.")
             trained = trained.with_name(loop.DIR_MODEL_LAST)
+        elif _last_is_as_good(folder, config, len(dev_rows)):
+            trained = trained.with_name(loop.DIR_MODEL_LAST)
         return _move(trained, best)
+
+
+def _last_is_as_good(folder: Path, config: Config, dev_count: int) -> bool:
+    """A run whose rate falls to zero ends at its best, unless dev shows more than a lucky step."""
+    schedule = config["training"]["optimizer"].get("learn_rate")
+    if not isinstance(schedule, dict) or "WarmUpAndDecay" not in schedule.get("@schedules", ""):
+        return False
+    saved = (folder / loop.DIR_MODEL_BEST, folder / loop.DIR_MODEL_LAST)
+    best, last = map(_weighted_score, saved)
+    return last >= best * (1 - _DEV_NOISE / math.sqrt(dev_count))
+
+
+def _weighted_score(model: Path) -> float:
+    weights = load_config(model / "config.cfg")["training"]["score_weights"]
+    scores = load_meta(model / "meta.json")["performance"]
+    return float(sum((scores.get(key) or 0) * (weight or 0) for key, weight in weights.items()))
 
 
 def _move(trained: Path, destination: Path) -> Path:

@@ -4,7 +4,7 @@ import torch
 from spacy_absa.nn.one_pass import OnePass
 
 
-def decode(pairs, *, pools_aspects):
+def decode(pairs, *, pools_aspects=False, held=0.001):
     """One word that is a target with probability 0.8, and has these (aspect, polarity) scores."""
     heads = OnePass(
         input_width=4,
@@ -19,9 +19,10 @@ def decode(pairs, *, pools_aspects):
         for weight in heads.parameters():
             weight.zero_()
         heads.targets.score.bias.fill_(torch.tensor(0.8).logit())
-        # At this logit the sentence neither helps nor hinders its spans.
-        heads.sentence_labels.bias.fill_(-3)
-        heads.span_labels.pair.bias.copy_(torch.tensor(pairs).logit().flatten())
+        held = torch.tensor(held).logit()
+        heads.sentence_labels.bias[:, :2], heads.sentence_labels.bias[:, 2:] = held, -30
+        # The sentence's logits enter those of its spans, which this cancels.
+        heads.span_labels.pair.bias.copy_(torch.tensor(pairs).logit().flatten() - (held + 3) / 2)
         opinions, scores = heads(torch.zeros(1, 4), torch.tensor([[0]]), 0.1)
     return dict(zip(map(tuple, opinions[:, 3:].tolist()), scores.tolist(), strict=True))
 
@@ -35,3 +36,9 @@ def test_doubt_between_aspects_gives_one_opinion(pools_aspects, score):
 def test_pooling_leaves_a_second_opinion_its_own_score():
     found = decode([[0.01, 0.6], [0.01, 0.9], [0.01, 0.01]], pools_aspects=True)
     assert found == pytest.approx({(0, 1): 0.8 * 0.6, (1, 1): 0.8})
+
+
+@pytest.mark.parametrize(("held", "score"), [(0.1, 0.2), (0.5, 0.5), (0.9, 0.6)])
+def test_a_pair_that_the_sentence_holds_lifts_its_target_up_to_three_times(held, score):
+    found = decode([[0.01, 0.25], [0.01, 0.01], [0.01, 0.01]], held=held)
+    assert found == pytest.approx({(0, 1): score})
