@@ -10,6 +10,8 @@ from spacy.cli import package
 from spacy_absa.formats.record import Row
 from spacy_absa.pipeline import TASDDetector
 from spacy_absa.scoring import SCORE_NAMES
+from spacy_absa.training.presets import load_preset
+from spacy_absa.training.run import _last_is_as_good
 from spacy_absa.training.split import split_by_review
 from tests.samples import ROOT, SAMPLES, TEXTS, label, parse_jsonl, without, write_jsonl
 from tests.tiny import sample_words
@@ -132,3 +134,17 @@ def test_plain_spacy_train_and_package(run, tiny_encoder, samples_file, tmp_path
     package(tmp_path / "model-best", tmp_path / "packages", create_sdist=False)
     meta = json.loads((tmp_path / "packages/en_pipeline-0.0.0/meta.json").read_text())
     assert any(name.replace("_", "-").startswith("spacy-absa") for name in meta["requirements"])
+
+
+@pytest.mark.parametrize(
+    ("preset", "last", "kept"), [("fast", 0.58, True), ("fast", 0.57, False), ("iog", 0.59, False)]
+)
+def test_an_earlier_step_has_to_lead_by_more_than_chance(tmp_path, preset, last, kept):
+    config = load_preset(preset, {})
+    for name, score in (("model-best", 0.6), ("model-last", last)):
+        nlp = spacy.blank("en")
+        nlp.config["training"]["score_weights"] = {"tasd_f": 1.0, "speed": None}
+        nlp.meta["performance"] = {"tasd_f": score, "speed": 100}
+        nlp.to_disk(tmp_path / name)
+    # 200 dev texts allow 3.5%, so the line is at 0.579.
+    assert _last_is_as_good(tmp_path, config, 200) == kept
