@@ -178,4 +178,4 @@ def test_review_counts(shared_data, name, reviews):
 def test_asqp_terms_that_are_not_in_their_sentence_are_reported(shared_data):
     path = shared_data / "asqp/rest16/train.txt"
     findings = describe_rows(path, read_labelled(path), locate.blank_pipeline("en"))
-    assert any(f"3 {locate.NOT_FOUND}: line " in line for line in findings)
+    assert any(f"{locate.NOT_FOUND}: 3 in all, line 329 " in line for line in findings)
