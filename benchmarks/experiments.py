@@ -29,6 +29,7 @@ def _iog(dataset: str, encoder: str, decoder: str) -> Experiment:
 
 
 _THREE = (0, 1, 2)
+_SHALLOW = {"paths.encoder": "sentence-transformers/paraphrase-MiniLM-L3-v2"}
 
 EXPERIMENTS = {
     experiment.name: experiment
@@ -40,6 +41,7 @@ EXPERIMENTS = {
         ),
         *(Experiment("fast", dataset, _THREE) for dataset in ("acos_rest", "acos_laptop")),
         Experiment("fast", "towe_16res", _THREE),
+        Experiment("fast", "acos_rest", settings=_SHALLOW, variant="shallow"),
         *(_iog(dataset, "iog", "greedy") for dataset in TOWE_SETS),
         *(_iog("towe_16res", *variant) for variant in IOG_VARIANTS),
         Experiment("multilingual", "rest16_es", settings={"nlp.lang": "es"}),

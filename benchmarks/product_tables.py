@@ -17,29 +17,45 @@ def read_result(name: str) -> Any:
     return json.loads(path.read_text()) if path.exists() else None
 
 
+def speed_by_processor() -> dict[str, dict[str, dict[str, float]]]:
+    """Each system's figures, for each instruction set that the benchmark has run on."""
+    paths = sorted(RESULTS.glob("speed/systems-*.json"), reverse=True)
+    results = [json.loads(path.read_text()) for path in paths]
+    return {result["machine"]["instructions"]: result["systems"] for result in results}
+
+
 def _speed() -> Table:
-    if not (result := read_result("speed/systems")):
-        return _NOT_RUN
+    measures = ["Sentences a second", "One short text, ms", "Start-up, s", "Peak memory, MB"]
     return [
-        ["System", "Sentences a second", "One short text, ms", "Start-up, s", "Peak memory, MB"],
+        ["Processor", "System", *measures],
         *(
             [
+                processor,
                 name,
                 f"{run['sentences_a_second']:,.{2 if run['sentences_a_second'] < 10 else 0}f}",
                 f"{run['latency_ms']:,.1f}",
                 f"{run['start_up_seconds']:.1f}",
                 f"{run['peak_mb']:,.0f}",
             ]
-            for name, run in result["systems"].items()
+            for processor, systems in speed_by_processor().items()
+            for name, run in systems.items()
         ),
     ]
 
 
 def _ratios() -> Table:
-    if not (result := read_result("speed/systems")):
-        return _NOT_RUN
-    rates = {name: run["sentences_a_second"] for name, run in result["systems"].items()}
+    by_processor = speed_by_processor()
+
+    def ratios(ours: str, other: str, form: str) -> list[str]:
+        return [
+            form.format(runs[ours]["sentences_a_second"] / runs[other]["sentences_a_second"])
+            if ours in runs
+            else "not run"
+            for runs in by_processor.values()
+        ]
+
     pairs = [
+        ("three layers, exported", "TAS-BERT, float32", "{:,.0f} times"),
         ("fast, exported", "TAS-BERT, float32", "{:,.0f} times"),
         ("fast, exported", "SetFit ABSA", "{:.1f} times"),
         ("fast, exported", "bare encoder, int8", "{:.0%}"),
@@ -47,8 +63,8 @@ def _ratios() -> Table:
         ("fast, float32", "bare encoder, float32", "{:.0%}"),
     ]
     return [
-        ["Speed of", "Against", "Ratio"],
-        *([ours, other, form.format(rates[ours] / rates[other])] for ours, other, form in pairs),
+        ["Speed of", "Against", *by_processor],
+        *([ours, other, *ratios(ours, other, form)] for ours, other, form in pairs),
     ]
 
 

@@ -51,14 +51,14 @@ def _run_seed(experiment: Experiment, seed: int, timed: bool) -> None:
     prepare(experiment.dataset, ASSETS)
     trained_file = folder / "trained.json"
     if not trained_file.exists():
-        trained_file.write_text(json.dumps(_train(experiment, seed, folder, timed)))
+        trained_file.write_text(json.dumps(train(experiment, seed, folder, timed)))
     result = json.loads(trained_file.read_text())
     result |= score_model(folder / "model-best", ASSETS / experiment.dataset / "test.jsonl", timed)
     save(result, result_file)
     say(f"{name}: dev {result['dev']}")
 
 
-def _train(experiment: Experiment, seed: int, folder: Path, timed: bool) -> dict[str, Any]:
+def train(experiment: Experiment, seed: int, folder: Path, timed: bool) -> dict[str, Any]:
     data = ASSETS / experiment.dataset
     command = [
         *(*SPACY_ABSA, "train", str(data / "train.jsonl")),

@@ -9,11 +9,13 @@ from pathlib import Path
 from statistics import median
 from typing import Annotated, Any
 
+import torch
 import typer
 
 from spacy_absa.cli.messages import reports_errors, say
 from spacy_absa.formats import read_texts
 from spacy_absa.formats.locate import blank_pipeline
+from spacy_absa.nn.precision import has_fast_bfloat16
 from spacy_absa.passages import split_passages
 
 from . import speed_models as models
@@ -44,20 +46,25 @@ def _systems() -> dict[str, dict[str, Any]]:
         config = {f"components.tasd_detector.{key}": value for key, value in detector.items()}
         return {"kind": kind, "model": str(model), "config": config}
 
-    fast = models.trained("fast")
+    fast = models.trained("fast-acos_rest")
     bfloat16 = {"model.tok2vec.precision": "bfloat16"}
     # The threshold keeps untrained heads from saying yes to half of the pairs.
     float32_and_silent = {"model.precision": "float32", "threshold": 1.0}
-    return {
-        "fast, exported": job("pipeline", models.exported(fast)),
-        "bare encoder, int8": job("bare", models.exported(fast)),
+    in_bfloat16 = {
         "fast, bfloat16": job("pipeline", fast, **bfloat16),
         "bare encoder, bfloat16": job("bare", fast, **bfloat16),
+    }
+    shallow = models.trained("fast-acos_rest-shallow")
+    return {
+        "three layers, exported": job("pipeline", models.exported(shallow)),
+        "fast, exported": job("pipeline", models.exported(fast)),
+        "bare encoder, int8": job("bare", models.exported(fast)),
+        **(in_bfloat16 if has_fast_bfloat16(torch.device("cpu")) else {}),
         "fast, float32": job("pipeline", fast),
         "bare encoder, float32": job("bare", fast),
         "multilingual, float32": job("pipeline", models.briefly_trained("multilingual")),
         "accurate, float32": job("pipeline", models.briefly_trained("accurate")),
-        "SetFit ABSA": job("setfit", models.setfit()),
+        "SetFit ABSA": job("setfit", models.from_curve("setfit", 100)),
         "TAS-BERT, float32": job("pipeline", models.tas_bert(), **float32_and_silent),
     }
 
@@ -74,14 +81,17 @@ def probe(job: dict[str, Any], texts: list[str], sentences: int) -> dict[str, fl
 
 def compare(path: ReviewsArgument) -> None:
     draw = random.Random(0)
-    reviews = draw.sample(read_reviews(path), _REVIEWS)
+    every = read_reviews(path)
+    reviews = draw.sample(every, _REVIEWS)
+    others = [text for text in every[: 2 * _REVIEWS] if text not in reviews]
     sentences = sentences_of(reviews)
     few = draw.sample(sentences, _TAS_BERT_SENTENCES)
     systems = _systems()
     runs: dict[str, list[dict[str, float]]] = {name: [] for name in systems}
     # Taking turns spreads the machine's slow spells over all systems.
     for turn in range(_RUNS):
-        for name, job in systems.items():
+        for name, system in systems.items():
+            job = system | {"other_texts": others}
             if name.startswith("TAS-BERT"):
                 figures = probe(job, few[turn::_RUNS], len(few[turn::_RUNS]))
             else:
@@ -94,7 +104,8 @@ def compare(path: ReviewsArgument) -> None:
         for name, own in runs.items()
     }
     sample = {"reviews": len(reviews), "sentences": len(sentences)}
-    save({**provenance(), **sample, "systems": medians}, SPEED / "systems.json")
+    result = {**provenance(), **sample, "systems": medians}
+    save(result, SPEED / f"systems-{result['machine']['instructions']}.json")
 
 
 if __name__ == "__main__":

@@ -9,27 +9,30 @@ from spacy_absa.training.corpus import make_examples
 from spacy_absa.training.presets import load_preset
 
 from .datasets import prepare
+from .experiments import EXPERIMENTS, Experiment
 from .learning_curve import run_once
 from .processes import ASSETS, MODELS, SPACY_ABSA, measure
+from .run import train
 
 
-def trained(preset: str, dataset: str = "acos_rest") -> Path:
-    """The model that `benchmarks.run` leaves for seed 0."""
-    return _train(MODELS / f"{preset}-{dataset}.0", preset, dataset)
+def trained(name: str) -> Path:
+    """A model of the named experiment."""
+    return _model_of(EXPERIMENTS[name])
 
 
 def briefly_trained(preset: str) -> Path:
     """Enough to find opinions, and so to give the tagger its share of the work."""
-    steps = (f"--set=training.{key}=50" for key in ("max_steps", "eval_frequency"))
-    return _train(MODELS / f"{preset}-brief", preset, "acos_rest", *steps)
+    steps = {"training.max_steps": "50", "training.eval_frequency": "50"}
+    return _model_of(Experiment(preset, "acos_rest", settings=steps, variant="brief"))
 
 
-def _train(folder: Path, preset: str, dataset: str, *options: str) -> Path:
-    if not (folder / "model-best").exists():
-        prepare(dataset, ASSETS)
-        data = (ASSETS / dataset / "train.jsonl", "--dev", ASSETS / dataset / "dev.jsonl")
-        measure(*SPACY_ABSA, "train", *data, "-o", folder, "--preset", preset, *options)
-    return folder / "model-best"
+def _model_of(experiment: Experiment) -> Path:
+    """That of the lowest seed that `benchmarks.run` has left, or else a new one for seed 0."""
+    pattern = f"{experiment.name}.*/model-best"
+    if not any(MODELS.glob(pattern)):
+        prepare(experiment.dataset, ASSETS)
+        train(experiment, 0, MODELS / f"{experiment.name}.0", timed=False)
+    return min(MODELS.glob(pattern))
 
 
 def exported(model: Path) -> Path:
@@ -52,6 +55,8 @@ def tas_bert() -> Path:
     return folder
 
 
-def setfit() -> Path:
-    folder = MODELS / "setfit-100.0"
-    return folder if (folder / "polarity").exists() else run_once("setfit", 100, 0, timed=True)
+def from_curve(start: str, size: int) -> Path:
+    """The folder of a finished run of the learning curve."""
+    last_written = "predicted.jsonl" if start == "setfit" else "model-best"
+    finished = sorted(MODELS.glob(f"{start}-{size}.*/{last_written}"))
+    return finished[0].parent if finished else run_once(start, size, 0, timed=True)

@@ -12,6 +12,7 @@ from statistics import median
 from typing import Any
 
 SHORT_TEXT = "The noodles were lovely, but our waiter forgot us."
+_WARM_UP_SECONDS = 3
 _LEAST_SECONDS = 6
 
 _Run = Callable[[], object]
@@ -60,12 +61,21 @@ def _seconds(run: _Run) -> float:
     return time.perf_counter() - started
 
 
+def _warm_up(prepare: _System, texts: list[str]) -> None:
+    """Kernels are built for each new shape, a cost that a long job pays only at its start."""
+    size, spent = 1, 0.0
+    while spent < _WARM_UP_SECONDS and size < len(texts):
+        spent += _seconds(prepare(texts[size : 2 * size]))
+        size *= 2
+
+
 def probe(job: dict[str, Any]) -> dict[str, float]:
     prepare = {"pipeline": _pipeline, "bare": _bare_encoder, "setfit": _setfit}[job["kind"]](job)
     short = prepare([SHORT_TEXT])
     short()
     start_up = time.time() - job["launched"]
     latency = median(_seconds(short) for _ in range(5))
+    _warm_up(prepare, job.get("other_texts", []))
     whole = prepare(job["texts"])
     times: list[float] = []
     while sum(times) < _LEAST_SECONDS:

@@ -89,6 +89,7 @@ def _quads() -> Table:
             [f"`{preset}`", *(_percent(f"{preset}-{name}", "quad_f") for name in sets)]
             for preset in ("fast", "accurate")
         ),
+        ["`fast` on three layers", "", _percent("fast-acos_rest-shallow", "quad_f"), ""],
         ["TAS-BERT, extended", "43.7", "33.5", "27.3"],
         ["Paraphrase", "57.9", "61.2", "43.5"],
         ["MvP", "60.4", "61.5", "43.9"],
@@ -112,14 +113,19 @@ def _others() -> Table:
 def _costs() -> Table:
     keys = ("steps", "train_seconds", "train_peak_mb", "test_texts_a_second")
     return [
-        ["Run", "Threads", "Steps", "Training, seconds", "Peak memory, MB", "Test texts a second"],
+        [
+            "Run",
+            "Processor",
+            "Steps",
+            "Training, seconds",
+            "Peak memory, MB",
+            "Test texts a second",
+        ],
         *(
             [
                 f"`{result['experiment']}`",
-                *(
-                    f"{value:,.0f}"
-                    for value in (result["machine"]["threads"], *map(result.get, keys))
-                ),
+                result["machine"]["instructions"],
+                *(f"{result[key]:,.0f}" for key in keys),
             ]
             for result in _results("*")
             if result["train_seconds"] and result["seed"] == 0
