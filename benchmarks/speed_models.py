@@ -1,5 +1,6 @@
 """The models that the speed benchmarks run. Those that are missing are made first."""
 
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import spacy
@@ -47,12 +48,18 @@ def tas_bert() -> Path:
     folder = MODELS / "tas_bert-untrained"
     if not folder.exists():
         prepare("rest16", ASSETS)
-        nlp = spacy.util.load_model_from_config(load_preset("tas_bert", {}), auto_fill=True)
-        labels = ASSETS / "rest16/train.jsonl"
-        examples = make_examples(nlp, labels, read_labelled(labels))
-        nlp.initialize(lambda: examples)
-        nlp.to_disk(folder)
+        # A child's peak memory starts at its parent's, so this process has to stay small.
+        with ProcessPoolExecutor(1) as elsewhere:
+            elsewhere.submit(_save_untrained, "tas_bert", folder).result()
     return folder
+
+
+def _save_untrained(preset: str, folder: Path) -> None:
+    nlp = spacy.util.load_model_from_config(load_preset(preset, {}), auto_fill=True)
+    labels = ASSETS / "rest16/train.jsonl"
+    examples = make_examples(nlp, labels, read_labelled(labels))
+    nlp.initialize(lambda: examples)
+    nlp.to_disk(folder)
 
 
 def from_curve(start: str, size: int) -> Path:
