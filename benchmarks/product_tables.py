@@ -4,7 +4,7 @@ import json
 from statistics import mean
 from typing import Any
 
-from .learning_curve import CURVE, SEEDS
+from .learning_curve import SEEDS
 from .processes import RESULTS
 
 Table = list[list[str]]
@@ -17,10 +17,13 @@ def read_result(name: str) -> Any:
     return json.loads(path.read_text()) if path.exists() else None
 
 
+def read_results(pattern: str) -> list[Any]:
+    return [json.loads(path.read_text()) for path in sorted(RESULTS.glob(f"{pattern}.json"))]
+
+
 def speed_by_processor() -> dict[str, dict[str, dict[str, float]]]:
     """Each system's figures, for each instruction set that the benchmark has run on."""
-    paths = sorted(RESULTS.glob("speed/systems-*.json"), reverse=True)
-    results = [json.loads(path.read_text()) for path in paths]
+    results = reversed(read_results("speed/systems-*"))
     return {result["machine"]["instructions"]: result["systems"] for result in results}
 
 
@@ -98,7 +101,7 @@ def _export() -> Table:
 
 
 def _curve_runs(start: str, size: int) -> list[Any]:
-    return [json.loads(path.read_text()) for path in CURVE.glob(f"{start}-{size}.*.json")]
+    return read_results(f"curve/{start}-{size}.*")
 
 
 def _curve() -> Table:

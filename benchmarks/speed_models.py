@@ -50,12 +50,12 @@ def tas_bert() -> Path:
         prepare("rest16", ASSETS)
         # A child's peak memory starts at its parent's, so this process has to stay small.
         with ProcessPoolExecutor(1) as elsewhere:
-            elsewhere.submit(_save_untrained, "tas_bert", folder).result()
+            elsewhere.submit(_save_tas_bert, folder).result()
     return folder
 
 
-def _save_untrained(preset: str, folder: Path) -> None:
-    nlp = spacy.util.load_model_from_config(load_preset(preset, {}), auto_fill=True)
+def _save_tas_bert(folder: Path) -> None:
+    nlp = spacy.util.load_model_from_config(load_preset("tas_bert", {}), auto_fill=True)
     labels = ASSETS / "rest16/train.jsonl"
     examples = make_examples(nlp, labels, read_labelled(labels))
     nlp.initialize(lambda: examples)

@@ -1,20 +1,18 @@
 """`python -m benchmarks.tables` rewrites the tables of the docs from the results."""
 
-import json
 import re
 from statistics import mean
 from typing import Any
 
 from .datasets import ROOT
 from .experiments import IOG_VARIANTS, TOWE_SETS
-from .processes import RESULTS
-from .product_tables import TABLES, Table
+from .product_tables import TABLES, Table, read_results
 
 PAGES = [ROOT / "docs/benchmarks.md", ROOT / "docs/ready-model.md"]
 
 
 def _results(experiment: str) -> list[dict[str, Any]]:
-    return [json.loads(path.read_text()) for path in sorted(RESULTS.glob(f"{experiment}.*.json"))]
+    return read_results(f"{experiment}.*")
 
 
 def _percent(experiment: str, score: str) -> str:
