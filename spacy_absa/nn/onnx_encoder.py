@@ -66,15 +66,20 @@ def to_int8_onnx(encoder: Encoder) -> bytes:
         warnings.simplefilter("ignore")
         logging.disable(logging.WARNING)
         try:
-            torch.onnx.export(
+            program = torch.onnx.export(
                 _Padded(encoder.transformer).cpu().eval(),
                 sample,
-                floats,
                 input_names=names,
                 dynamic_shapes=[{0: "batch", 1: "length"}] * len(names),
                 opset_version=20,
+                dynamo=True,
                 verbose=False,
             )
+            assert program is not None
+            # Each node holds a stack trace, which names the folders of whoever exports.
+            for node in program.model.graph:
+                node.metadata_props.clear()
+            program.save(floats)
             # With 7-bit weights, sums cannot overflow on processors without VNNI.
             quantize_dynamic(floats, int8, ["MatMul"], per_channel=True, reduce_range=True)
         finally:

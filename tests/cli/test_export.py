@@ -1,5 +1,7 @@
+import os
 import pickle
 import shutil
+import sys
 
 import pytest
 import spacy
@@ -7,7 +9,7 @@ import spacy
 from spacy_absa.errors import UsageError
 from spacy_absa.exporting import export_pipeline
 from spacy_absa.models import piece_encoder
-from tests.samples import SAMPLES, TEXTS, summary
+from tests.samples import ROOT, SAMPLES, TEXTS, summary
 from tests.tiny import examples_of
 
 EXPECTED = [record["opinions"] for record in SAMPLES]
@@ -34,6 +36,11 @@ def test_the_scores_are_near_the_original_ones(tiny_model, exported):
         for folder in (tiny_model, exported)
     )
     assert copy == pytest.approx(original, abs=0.05)
+
+
+def test_the_copy_does_not_name_the_folders_of_whoever_made_it(exported):
+    weights = (exported / "tasd_detector/model").read_bytes()
+    assert [path for path in (ROOT, sys.prefix) if os.fsencode(f"{path}{os.sep}") in weights] == []
 
 
 def test_it_can_be_saved_again_and_pickled(exported, tmp_path):
