@@ -5,6 +5,7 @@ import re
 import spacy
 from spacy.training import Example
 from thinc.api import Adam
+from transformers import BertConfig, BertModel, BertTokenizerFast
 
 from spacy_absa.formats.docs import annotate
 from spacy_absa.opinion import set_opinions
@@ -14,6 +15,27 @@ from tests.samples import TEXTS
 def sample_words():
     text = " ".join([*TEXTS, "food price service positive negative"])
     return sorted(set(re.findall(r"\w+|\S", text.lower())))
+
+
+def save_encoder(folder, width=64, **settings):
+    """An untrained one-layer BERT that knows the samples' words."""
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sample_words()]
+    folder.mkdir(exist_ok=True)
+    (folder / "vocab.txt").write_text("\n".join(vocabulary), encoding="utf-8")
+    BertTokenizerFast.from_pretrained(folder).save_pretrained(folder)
+    spacy.util.fix_random_seed(0)
+    config = BertConfig(
+        vocab_size=len(vocabulary),
+        hidden_size=width,
+        num_hidden_layers=1,
+        num_attention_heads=4,
+        intermediate_size=width,
+        hidden_dropout_prob=0.0,
+        initializer_range=0.1,
+        **settings,
+    )
+    BertModel(config).save_pretrained(folder)
+    return str(folder)
 
 
 def transformer(encoder):
