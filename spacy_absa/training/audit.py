@@ -94,9 +94,12 @@ def count_labels(rows: list[Row], field: NameField) -> Counter[str]:
 
 
 def _counted(cases: list[str]) -> str:
-    if len(cases) > _NAMED_CASES:
-        return f"{len(cases):,} in all, such as {', '.join(cases[:_NAMED_CASES])}"
-    return ", ".join(cases) if len(cases) == 1 else f"{len(cases)} in all, {', '.join(cases)}"
+    if len(cases) == 1:
+        return cases[0]
+    # Several opinions of one row may share a finding.
+    names = list(dict.fromkeys(cases))
+    lead = "such as " if len(names) > _NAMED_CASES else ""
+    return f"{len(cases):,} in all, {lead}{', '.join(names[:_NAMED_CASES])}"
 
 
 def _rare_labels(path: Path, rows: list[Row], field: NameField) -> Iterator[str]:

@@ -38,6 +38,12 @@ def test_counts(run, tmp_path):
     assert "rows without labels (no loss, no score): line 6" in output
 
 
+def test_a_warning_counts_each_opinion_and_names_their_row_once(run, tmp_path):
+    implicit = [{"target": None, "aspect": aspect} for aspect in ("price", "service")]
+    source = write_jsonl(tmp_path / "a.jsonl", [{"text": "Dear. Slow.", "opinions": implicit}])
+    assert "cannot be told (no loss): 2 in all, line 1\n" in run("check", source).stdout
+
+
 def test_every_unusable_row_is_named_with_its_reason(fail, tmp_path):
     wrong = {"start": 0, "end": 3, "text": "tea"}
     records = [
