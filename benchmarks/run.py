@@ -48,17 +48,22 @@ def _run_seed(experiment: Experiment, seed: int, timed: bool) -> None:
     result_file, folder = RESULTS / f"{name}.json", MODELS / name
     if result_file.exists():
         return
-    prepare(experiment.dataset, ASSETS)
-    trained_file = folder / "trained.json"
-    if not trained_file.exists():
-        trained_file.write_text(json.dumps(train(experiment, seed, folder, timed)))
-    result = json.loads(trained_file.read_text())
+    result = train(experiment, seed, folder, timed)
     result |= score_model(folder / "model-best", ASSETS / experiment.dataset / "test.jsonl", timed)
     save(result, result_file)
     say(f"{name}: dev {result['dev']}")
 
 
 def train(experiment: Experiment, seed: int, folder: Path, timed: bool) -> dict[str, Any]:
+    """Trains unless `folder` holds a finished run, and says how that run was made."""
+    prepare(experiment.dataset, ASSETS)
+    record = folder / "trained.json"
+    if not record.exists():
+        save(_train_anew(experiment, seed, folder, timed), record)
+    return dict(json.loads(record.read_text()))
+
+
+def _train_anew(experiment: Experiment, seed: int, folder: Path, timed: bool) -> dict[str, Any]:
     data = ASSETS / experiment.dataset
     command = [
         *(*SPACY_ABSA, "train", str(data / "train.jsonl")),

@@ -31,7 +31,6 @@ def _model_of(experiment: Experiment) -> Path:
     """That of the lowest seed that `benchmarks.run` has left, or else a new one for seed 0."""
     pattern = f"{experiment.name}.*/model-best"
     if not any(MODELS.glob(pattern)):
-        prepare(experiment.dataset, ASSETS)
         train(experiment, 0, MODELS / f"{experiment.name}.0", timed=False)
     return min(MODELS.glob(pattern))
 

@@ -5,7 +5,7 @@ from statistics import mean
 from typing import Any
 
 from .datasets import ROOT
-from .experiments import IOG_VARIANTS, TOWE_SETS
+from .experiments import EXPERIMENTS, IOG_VARIANTS, TOWE_SETS
 from .product_tables import TABLES, Table, read_results
 
 PAGES = [ROOT / "docs/benchmarks.md", ROOT / "docs/ready-model.md"]
@@ -18,8 +18,10 @@ def _results(experiment: str) -> list[dict[str, Any]]:
 def _percent(experiment: str, score: str) -> str:
     """The mean over the seeds, with their number and range where there are several."""
     values = [100 * result["test"][score] for result in _results(experiment)]
-    if len(values) < 2:
-        return f"{values[0]:.1f}" if values else "not run"
+    if not values:
+        return "not run" if experiment in EXPERIMENTS else ""
+    if len(values) == 1:
+        return f"{values[0]:.1f}"
     return f"{mean(values):.1f} ({len(values)} seeds, {min(values):.1f} to {max(values):.1f})"
 
 
