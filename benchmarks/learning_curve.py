@@ -24,6 +24,7 @@ from .processes import (
     measure,
     provenance,
     save,
+    script,
     setfit_python,
 )
 from .run import score_model
@@ -58,8 +59,8 @@ def run_once(start: str, size: int, seed: int, timed: bool) -> Path:
     write_records(draw(size, seed), labels)
     result: dict[str, Any] = {"start": start, "sentences": size, "seed": seed, **provenance()}
     if start == "setfit":
-        script = (setfit_python(), "-m", "benchmarks.setfit_absa")
-        usage = measure(*script, labels, _TEST, folder, setfit_steps(size), seed)
+        command = (setfit_python(), *script("setfit_absa"))
+        usage = measure(*command, labels, _TEST, folder, setfit_steps(size), seed)
         pairs = zip(read_labelled(_TEST), read_labelled(folder / "predicted.jsonl"), strict=True)
         texts = [(gold.record["opinions"], found.record["opinions"]) for gold, found in pairs]
         result["test"] = {"explicit_f": round(exact_f(texts) or 0, 4)}

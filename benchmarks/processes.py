@@ -37,6 +37,14 @@ def measure(*command: object) -> Usage:
     return Usage(time.perf_counter() - started, usage.ru_maxrss // unit)
 
 
+def script(name: str) -> tuple[str, Path]:
+    """Python's arguments for a script of ours that SetFit's environment can run.
+
+    With the checkout on its path, spaCy would load our entry points there, and fail.
+    """
+    return "-I", ROOT / "benchmarks" / f"{name}.py"
+
+
 def setfit_python() -> Path:
     python = ROOT / ".venv-setfit/bin/python"
     if not python.exists():

@@ -1,6 +1,6 @@
 """Trains SetFit's ABSA model and writes its predictions. It runs in SetFit's own environment.
 
-python -m benchmarks.setfit_absa TRAIN.jsonl TEST.jsonl FOLDER STEPS SEED
+python -I benchmarks/setfit_absa.py TRAIN.jsonl TEST.jsonl FOLDER STEPS SEED
 """
 
 import json
@@ -10,13 +10,6 @@ from typing import Any
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SPACY_MODEL = "en_core_web_md"
-
-
-def load(folder: Path) -> Any:
-    from setfit import AbsaModel
-
-    parts = (str(folder / part) for part in ("aspect", "polarity"))
-    return AbsaModel.from_pretrained(*parts, spacy_model=SPACY_MODEL)
 
 
 def _read(path: Path) -> list[Any]:

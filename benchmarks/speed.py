@@ -19,7 +19,7 @@ from spacy_absa.nn.precision import has_fast_bfloat16
 from spacy_absa.passages import split_passages
 
 from . import speed_models as models
-from .processes import RESULTS, measure, provenance, save, setfit_python
+from .processes import RESULTS, measure, provenance, save, script, setfit_python
 
 SPEED = RESULTS / "speed"
 ReviewsArgument = Annotated[Path, typer.Argument(help="A file of restaurant reviews.")]
@@ -75,7 +75,7 @@ def probe(job: dict[str, Any], texts: list[str], sentences: int) -> dict[str, fl
         exchange = Path(folder, "job.json")
         work = {"texts": texts, "sentences": sentences, "launched": time.time()}
         exchange.write_text(json.dumps(job | work))
-        usage = measure(python, "-m", "benchmarks.speed_probe", exchange)
+        usage = measure(python, *script("speed_probe"), exchange)
         return {**json.loads(exchange.read_text()), "peak_mb": usage.peak_mb}
 
 

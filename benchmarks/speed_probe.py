@@ -1,6 +1,6 @@
 """Times one system in a process of its own, for `benchmarks.speed`. SetFit's Python runs it too.
 
-python -m benchmarks.speed_probe JOB.json
+python -I benchmarks/speed_probe.py JOB.json
 """
 
 import json
@@ -49,9 +49,9 @@ def _bare_encoder(job: dict[str, Any]) -> _System:
 
 
 def _setfit(job: dict[str, Any]) -> _System:
-    from .setfit_absa import load
+    from setfit import AbsaModel
 
-    model = load(Path(job["model"]))
+    model = AbsaModel.from_pretrained(f"{job['model']}/aspect", f"{job['model']}/polarity")
     return lambda texts: lambda: model.predict(texts)
 
 
