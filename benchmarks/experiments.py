@@ -30,6 +30,8 @@ def _iog(dataset: str, encoder: str, decoder: str) -> Experiment:
 
 _THREE = (0, 1, 2)
 _SHALLOW = {"paths.encoder": "sentence-transformers/paraphrase-MiniLM-L3-v2"}
+# TAS-BERT's ten epochs. Each further look at the dev set would cost minutes.
+_LAST_STEP_ONLY = {"training.eval_frequency": "3780"}
 
 EXPERIMENTS = {
     experiment.name: experiment
@@ -49,6 +51,6 @@ EXPERIMENTS = {
             Experiment("accurate", dataset)
             for dataset in ("rest15", "rest16", *TOWE_SETS, "acos_rest", "asqp_rest16")
         ),
-        Experiment("tas_bert", "rest16"),
+        Experiment("tas_bert", "rest16", settings=_LAST_STEP_ONLY),
     )
 }
