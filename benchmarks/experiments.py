@@ -30,8 +30,8 @@ def _iog(dataset: str, encoder: str, decoder: str) -> Experiment:
 
 _THREE = (0, 1, 2)
 _SHALLOW = {"paths.encoder": "sentence-transformers/paraphrase-MiniLM-L3-v2"}
-# TAS-BERT's ten epochs. Each further look at the dev set would cost minutes.
-_LAST_STEP_ONLY = {"training.eval_frequency": "3780"}
+# Longer than any run. Each further look at the dev set would cost TAS-BERT minutes.
+_LAST_STEP_ONLY = {"training.eval_frequency": "1000000"}
 
 EXPERIMENTS = {
     experiment.name: experiment

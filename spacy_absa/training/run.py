@@ -157,6 +157,7 @@ def _size_run(job: Job, config: Config, rows: list[Row]) -> None:
         job.preset, sum(1 for _ in batcher(examples)), job.epochs, from_base=bool(job.base)
     )
     interval = job.overrides.get("training.eval_frequency") or math.ceil(steps / _EVALUATIONS)
+    interval = min(interval, steps)
     # The last step, where the learning rate reaches zero, has to be an evaluation.
     config["training"].update(
         max_steps=math.ceil(steps / interval) * interval, eval_frequency=interval

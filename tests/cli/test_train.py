@@ -62,6 +62,15 @@ def test_without_dev_it_splits_and_says_so(run, quick, samples_file, tmp_path):
     assert spacy.load(tmp_path / "model-best").lang == "de"
 
 
+@pytest.mark.parametrize(("interval", "steps"), [(5, 5), (2, 6), (100, 5)])
+def test_a_run_ends_on_an_evaluation(run, quick, samples_file, tmp_path, interval, steps):
+    options = [*quick, "--set", f"training.eval_frequency={interval}"]
+    run("train", samples_file, "-o", tmp_path, *options)
+    training = spacy.load(tmp_path / "model-best").config["training"]
+    assert training["max_steps"] == steps
+    assert steps % training["eval_frequency"] == 0
+
+
 def test_a_review_is_never_split():
     rows = [Row("", {"text": str(i), "meta": {"review": f"r{i % 30}"}}) for i in range(150)]
     train, dev = ({row.record["meta"]["review"] for row in part} for part in split_by_review(rows))
