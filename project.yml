@@ -58,7 +58,7 @@ commands:
       - >-
         python -m spacy_absa train assets/ready/broad.jsonl --dev assets/ready/dev.jsonl
         --output training/ready-broad --epochs 1 --set training.batcher.size=600
-        --gpu-id ${vars.gpu_id}
+        --encoder sentence-transformers/all-MiniLM-L6-v2 --gpu-id ${vars.gpu_id}
     deps:
       - "assets/ready/broad.jsonl"
     outputs:

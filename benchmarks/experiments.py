@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from itertools import product
 
+from spacy_absa.ready import PLAIN_ENCODER
+
 TOWE_SETS = ("towe_14res", "towe_14lap", "towe_15res", "towe_16res")
 IOG_VARIANTS = list(product(("inward", "outward", "io", "iog"), ("greedy", "crf")))
 
@@ -14,8 +16,6 @@ class Experiment:
     seeds: tuple[int, ...] = (0,)
     settings: dict[str, str] = field(default_factory=dict)
     variant: str = ""
-    # Go on from the ready model, which is this preset after training on other data.
-    from_ready: bool = False
 
     @property
     def name(self) -> str:
@@ -29,6 +29,9 @@ def _iog(dataset: str, encoder: str, decoder: str) -> Experiment:
 
 
 _THREE = (0, 1, 2)
+_FAST_SETS = ("rest15", "rest16", "acos_rest", "acos_laptop", "towe_16res")
+# `fast` starts from the ready model, and so from other data. These start without any.
+_PLAIN = {"paths.encoder": PLAIN_ENCODER}
 _SHALLOW = {"paths.encoder": "sentence-transformers/paraphrase-MiniLM-L3-v2"}
 # Longer than any run. Each further look at the dev set would cost TAS-BERT minutes.
 _LAST_STEP_ONLY = {"training.eval_frequency": "1000000"}
@@ -36,13 +39,8 @@ _LAST_STEP_ONLY = {"training.eval_frequency": "1000000"}
 EXPERIMENTS = {
     experiment.name: experiment
     for experiment in (
-        *(Experiment("fast", dataset, _THREE) for dataset in ("rest15", "rest16")),
-        *(
-            Experiment("fast", dataset, _THREE, variant="ready", from_ready=True)
-            for dataset in ("rest15", "rest16")
-        ),
-        *(Experiment("fast", dataset, _THREE) for dataset in ("acos_rest", "acos_laptop")),
-        Experiment("fast", "towe_16res", _THREE),
+        *(Experiment("fast", dataset, _THREE) for dataset in _FAST_SETS),
+        *(Experiment("fast", dataset, _THREE, _PLAIN, "plain") for dataset in _FAST_SETS),
         Experiment("fast", "acos_rest", settings=_SHALLOW, variant="shallow"),
         *(_iog(dataset, "iog", "greedy") for dataset in TOWE_SETS),
         *(_iog("towe_16res", *variant) for variant in IOG_VARIANTS),

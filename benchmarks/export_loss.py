@@ -43,6 +43,6 @@ if __name__ == "__main__":
     on_rest16 = models.from_curve("plain", ALL_SENTENCES) / "model-best"
     sets = {
         "TASD, rest16": _compare(on_rest16, "rest16", "tasd_f"),
-        "Quads, ACOS rest": _compare(models.trained("fast-acos_rest"), "acos_rest", "quad_f"),
+        "Quads, ACOS rest": _compare(models.trained("fast-acos_rest-plain"), "acos_rest", "quad_f"),
     }
     save({**provenance(), "sets": sets}, SPEED / "export.json")

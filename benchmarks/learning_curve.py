@@ -13,6 +13,7 @@ import typer
 from spacy_absa.cli.messages import reports_errors, say
 from spacy_absa.formats import read_labelled, write_records
 from spacy_absa.formats.record import Record
+from spacy_absa.ready import PLAIN_ENCODER
 
 from .datasets import load_parts, prepare
 from .measures import exact_f
@@ -65,8 +66,8 @@ def run_once(start: str, size: int, seed: int, timed: bool) -> Path:
         texts = [(gold.record["opinions"], found.record["opinions"]) for gold, found in pairs]
         result["test"] = {"explicit_f": round(exact_f(texts) or 0, 4)}
     else:
-        base = ["--base=ready"] if start == "ready" else []
-        usage = measure(*SPACY_ABSA, "train", labels, "-o", folder, f"--seed={seed}", *base)
+        base = "--base=ready" if start == "ready" else f"--encoder={PLAIN_ENCODER}"
+        usage = measure(*SPACY_ABSA, "train", labels, "-o", folder, f"--seed={seed}", base)
         result |= score_model(folder / "model-best", _TEST, timed=False)
     save(
         result | {"train_seconds": round(usage.seconds) if timed else None}, CURVE / f"{name}.json"

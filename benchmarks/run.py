@@ -68,8 +68,7 @@ def _train_anew(experiment: Experiment, seed: int, folder: Path, timed: bool) ->
     command = [
         *(*SPACY_ABSA, "train", str(data / "train.jsonl")),
         *(f"--dev={data / 'dev.jsonl'}", f"--output={folder}"),
-        "--base=ready" if experiment.from_ready else f"--preset={experiment.preset}",
-        f"--seed={seed}",
+        *(f"--preset={experiment.preset}", f"--seed={seed}"),
         *(f"--set={key}={value}" for key, value in experiment.settings.items()),
     ]
     origin = provenance()

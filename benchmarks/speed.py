@@ -46,7 +46,7 @@ def _systems() -> dict[str, dict[str, Any]]:
         config = {f"components.tasd_detector.{key}": value for key, value in detector.items()}
         return {"kind": kind, "model": str(model), "config": config}
 
-    fast = models.trained("fast-acos_rest")
+    fast = models.trained("fast-acos_rest-plain")
     bfloat16 = {"model.tok2vec.precision": "bfloat16"}
     # The threshold keeps untrained heads from saying yes to half of the pairs.
     float32_and_silent = {"model.precision": "float32", "threshold": 1.0}

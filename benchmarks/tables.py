@@ -10,6 +10,9 @@ from .product_tables import TABLES, Table, read_results
 
 PAGES = [ROOT / "docs/benchmarks.md", ROOT / "docs/ready-model.md"]
 
+_FAST = {"`fast`, with extra data": "fast-{}", "`fast`, plain": "fast-{}-plain"}
+_ACCURATE = {"`accurate`": "accurate-{}"}
+
 
 def _results(experiment: str) -> list[dict[str, Any]]:
     return read_results(f"{experiment}.*")
@@ -28,12 +31,7 @@ def _percent(experiment: str, score: str) -> str:
 def _tasd() -> Table:
     sets = ("rest15", "rest16")
     scores = ("papers_tasd_f", "tasd_f")
-    rows = {
-        "`fast`": "fast-{}",
-        "`fast` with extra data: from the ready model": "fast-{}-ready",
-        "`accurate`": "accurate-{}",
-        "`tas_bert`": "tas_bert-{}",
-    }
+    rows = _FAST | _ACCURATE | {"`tas_bert`": "tas_bert-{}"}
     return [
         ["", "rest15, papers'", "rest16, papers'", "rest15, whole XML", "rest16, whole XML"],
         *(
@@ -57,8 +55,7 @@ def _towe() -> Table:
     return [
         ["", "14res", "14lap", "15res", "16res", "Mean"],
         _towe_row("`iog`, greedy decoder", "iog-{}-iog-greedy"),
-        _towe_row("`fast`", "fast-{}"),
-        _towe_row("`accurate`", "accurate-{}"),
+        *(_towe_row(title, pattern) for title, pattern in (_FAST | _ACCURATE).items()),
         ["IOG, greedy (Fan et al. 2019)", "80.0", "71.4", "73.3", "81.7", "76.6"],
         ["BARTABSA (Yan et al. 2021)", "85.4", "80.6", "80.5", "87.9", "83.6"],
     ]
@@ -86,8 +83,8 @@ def _quads() -> Table:
     return [
         ["", "ASQP rest16", "ACOS rest", "ACOS laptop"],
         *(
-            [f"`{preset}`", *(_percent(f"{preset}-{name}", "quad_f") for name in sets)]
-            for preset in ("fast", "accurate")
+            [title, *(_percent(pattern.format(name), "quad_f") for name in sets)]
+            for title, pattern in (_FAST | _ACCURATE).items()
         ),
         ["`fast` on three layers", "", _percent("fast-acos_rest-shallow", "quad_f"), ""],
         ["TAS-BERT, extended", "43.7", "33.5", "27.3"],

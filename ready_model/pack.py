@@ -12,7 +12,7 @@ from spacy_absa.formats import read_labelled
 from spacy_absa.models.shim import module_shims, shim_of
 from spacy_absa.pipeline import TASDDetector
 from spacy_absa.pipeline.base import OpinionPipe
-from spacy_absa.ready import READY_PATH
+from spacy_absa.ready import PLAIN_ENCODER, READY_PATH
 from spacy_absa.training.corpus import make_examples
 from spacy_absa.training.presets import load_preset
 
@@ -40,7 +40,8 @@ def _set_scores(nlp: Language) -> None:
 def pack(model: Path) -> None:
     trained = spacy.load(model)
     # The preset's config names no local path, and is what `train --base ready` goes on from.
-    nlp = spacy.util.load_model_from_config(load_preset("fast", {}), auto_fill=True)
+    config = load_preset("fast", {"paths.encoder": PLAIN_ENCODER})
+    nlp = spacy.util.load_model_from_config(config, auto_fill=True)
     nlp.from_bytes(trained.to_bytes(exclude=["vocab", "meta", "config"]))
     _set_scores(nlp)
     nlp.meta.update(

@@ -10,9 +10,7 @@ from .errors import UsageError
 from .pipeline import TASDDetector
 from .pipeline.base import OpinionPipe
 from .pipeline.detector import check_threshold
-from .ready import READY_PATH
-
-READY = "ready"
+from .ready import READY, READY_PATH
 
 
 def use_gpu(gpu_id: int) -> None:

@@ -7,6 +7,9 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
+READY = "ready"
+# What it was trained from.
+PLAIN_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 READY_PATH = Path(__file__).parent / "en_ready"
 
 

@@ -11,6 +11,7 @@ from thinc.api import Model
 from thinc.types import Floats2d
 from torch import nn
 
+from .. import ready
 from ..errors import UsageError
 from ..nn.encoder import Encoder
 from ..nn.onnx_encoder import OnnxEncoder, to_int8_onnx
@@ -57,6 +58,13 @@ class EncoderShim(ModuleShim):
         )
 
     def load_pretrained(self) -> None:
+        if self.name == ready.READY:
+            detector: Any = ready.load().get_pipe("tasd_detector")
+            self.go_on_from(*encoder_shims(detector.model))
+        else:
+            self._load_from_hugging_face()
+
+    def _load_from_hugging_face(self) -> None:
         # Importing transformers takes seconds, which commands that only read files can spare.
         from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
 

@@ -87,6 +87,12 @@ def link(detector: Model[Any, Any], tagger: Model[Any, Any]) -> None:
             node.attrs["publisher"] = publisher
 
 
+def followed(tagger: Model[Any, Any]) -> Tok2Vec | None:
+    """The detector's tok2vec, if the tagger reads it."""
+    publishers = (node.attrs["publisher"] for node in tagger.walk() if "publisher" in node.attrs)
+    return next((publisher.tok2vec for publisher in publishers), None)
+
+
 def _init_published(model: Tok2Vec, X: Any = None, Y: Any = None) -> None:
     model.layers[0].initialize(X=X)
 

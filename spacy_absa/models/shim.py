@@ -24,6 +24,9 @@ from torch import Tensor, nn
 
 from ..nn.packing import pack, widen
 
+# A higher rate makes trained weights forget what a few labels cannot teach them again.
+_TRAINED_RATE_SHARE = 0.3
+
 if hasattr(os, "register_at_fork"):
     # OpenMP's threads do not survive a fork: `nlp.pipe(n_process=2)` would wait for them for ever.
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
@@ -43,6 +46,7 @@ class ModuleShim(PyTorchShim):
         self._build = build
         self._rate_scale = rate_scale
         self._layer_decay = layer_decay
+        self._rate_share = 1.0
         self._adam: torch.optim.AdamW | None = None
         self.saves_int8 = False
 
@@ -67,6 +71,11 @@ class ModuleShim(PyTorchShim):
         self._model = module.to(get_torch_default_device()).eval()
         self._adam = None
         self._find_device()
+
+    def go_on_from(self, trained: "ModuleShim") -> None:
+        """Take the module of a shim that has learned the task, to train it more gently."""
+        self.set_module(trained.cfg, trained.module)
+        self._rate_share = _TRAINED_RATE_SHARE
 
     def tensor(self, values: Any) -> Tensor:
         # numpy reads long lists several times faster than torch does.
@@ -97,7 +106,7 @@ class ModuleShim(PyTorchShim):
         if self._adam is None:
             self._adam = torch.optim.AdamW(self._parameter_groups(), fused=True)
         for group in self._adam.param_groups:
-            group["lr"] = optimizer.learn_rate * group["scale"]
+            group["lr"] = optimizer.learn_rate * self._rate_share * group["scale"]
             group["betas"] = (optimizer.b1, optimizer.b2)
             group["eps"] = optimizer.eps
             group["weight_decay"] = optimizer.L2

@@ -15,19 +15,19 @@ from ..errors import UsageError
 from ..formats.docs import scored_texts, to_label
 from ..formats.record import label_fields
 from ..models.detection import DetectorInput, Found, Labels, Relabelling
+from ..models.piece_encoder import encoder_shims
 from ..opinion import Opinion, set_opinions
 from ..passages import Passage, split_passages
+from ..ready import PLAIN_ENCODER
 from ..scoring import DETECTOR_TASKS, Scores, are_right, score_opinions
 from . import calibration
 from .base import OpinionPipe, located_gold
 from .calibration import Calibration
 from .detector_gold import align
+from .ready_weights import copy_ready_heads
 from .relabelling import LABEL_KEYS, adopted_names, label_mix, names_of
 
-DEFAULT_TOK2VEC = {
-    "@architectures": "spacy-absa.Transformer.v1",
-    "name": "sentence-transformers/all-MiniLM-L6-v2",
-}
+DEFAULT_TOK2VEC = {"@architectures": "spacy-absa.Transformer.v1", "name": PLAIN_ENCODER}
 
 _DEFAULT_MODEL = {"@architectures": "spacy-absa.OnePass.v1", "tok2vec": DEFAULT_TOK2VEC}
 _LOWEST_SCORE = 0.02
@@ -74,28 +74,23 @@ class TASDDetector(OpinionPipe):
             "calibration": Calibration()._asdict(),
         }
         self.model.initialize(X=DetectorInput(docs, [], _labels(learned)))
+        if start := copy_ready_heads("tasd_detector", self.model, encoder_shims(self.model)):
+            self.cfg = start
+            self._relabel(list(get_examples()), learned)
         self.cfg = learned
 
     def adopt_labels(self, examples: list[Example], *, keep_old: bool) -> None:
         """Take on the examples' aspects and polarities, and keep what was learned so far."""
         self._require_weights()
         _, labels = self._initial_data(lambda: examples)
-        sample = examples[:: len(examples) // _MOST_TO_COMPARE + 1]
-        found = self._detect([example.predicted for example in sample], Calibration(), 0.1)
-        texts = [
-            (located_gold(example) or [], [*map(to_label, opinions)])
-            for example, opinions in zip(sample, found, strict=True)
-        ]
-        learned, mixes = dict(self.cfg), []
+        learned = dict(self.cfg)
         for key, field in LABEL_KEYS.items():
             learned[key] = adopted_names(self.cfg[key], names_of(labels, field), keep_old)
-            mixes.append(label_mix(self.cfg[key], learned[key], field, texts))
         # Data without targets teaches that all are implicit, so the model stops naming them.
         fields = set().union(*map(label_fields, labels), self.fields - {"target"})
         learned["fields"] = sorted(fields - {"opinion_words"})
         learned["calibration"] = Calibration()._asdict()
-        if relabel := self.model.attrs.get("relabel"):
-            relabel(self.model, Relabelling(_labels(learned), *mixes))
+        self._relabel(examples, learned)
         self.cfg = learned
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Opinion]]:
@@ -146,6 +141,21 @@ class TASDDetector(OpinionPipe):
             else Calibration(threshold=_UNFITTED_THRESHOLD)
         )
         self.cfg["calibration"] = fitted._asdict()
+
+    def _relabel(self, examples: list[Example], learned: dict[str, Any]) -> None:
+        """Rebuild the model for the labels of `learned`, from those that it now predicts."""
+        sample = examples[:: len(examples) // _MOST_TO_COMPARE + 1]
+        found = self._detect([example.predicted for example in sample], Calibration(), 0.1)
+        texts = [
+            (located_gold(example) or [], [*map(to_label, opinions)])
+            for example, opinions in zip(sample, found, strict=True)
+        ]
+        mixes = [
+            label_mix(self.cfg[key], learned[key], field, texts)
+            for key, field in LABEL_KEYS.items()
+        ]
+        if relabel := self.model.attrs.get("relabel"):
+            relabel(self.model, Relabelling(_labels(learned), *mixes))
 
     def _training_batch(self, examples: list[Example]) -> tuple[DetectorInput, int]:
         labels = _labels(self.cfg)

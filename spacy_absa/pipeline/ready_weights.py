@@ -1,4 +1,4 @@
-"""The ready model's weights, for components that were added bare."""
+"""The ready model's weights, for components that were added bare or start training from them."""
 
 from typing import Any
 
@@ -34,4 +34,24 @@ def copy_ready_weights(name: str, model: Model[Any, Any]) -> dict[str, Any]:
         if node.name in ("sentence_transformer", "piece_encoder"):
             node.set_dim("nO", encoder.module.width)
     learned: dict[str, Any] = components[name].cfg
+    return learned
+
+
+def copy_ready_heads(
+    name: str, model: Model[Any, Any], encoders: list[EncoderShim]
+) -> dict[str, Any] | None:
+    """Give a model on the ready encoder the ready component's heads too, if they fit.
+
+    Returns what those heads learned, or None if the model keeps its own.
+    """
+    if [encoder.name for encoder in encoders] != [ready.READY]:
+        return None
+    component: Any = ready.load().get_pipe(name)
+    if model.attrs.get("settings") != component.model.attrs["settings"]:
+        return None
+    heads, source = (shim_of(each.get_ref("heads")) for each in (model, component.model))
+    if heads.cfg["input_width"] != source.cfg["input_width"]:
+        return None
+    heads.go_on_from(source)
+    learned: dict[str, Any] = component.cfg
     return learned

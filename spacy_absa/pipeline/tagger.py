@@ -17,11 +17,13 @@ from ..formats.docs import gold_labels, placed_span, scored_texts, to_opinion
 from ..formats.record import Label, TextSpan
 from ..models import sharing
 from ..models.iog import GoldWords, Query, TaggerInput
+from ..models.piece_encoder import EncoderShim, encoder_shims
 from ..opinion import Opinion, get_opinions, has_opinions_set, set_opinions
 from ..passages import Passage, split_passages, touching
 from ..scoring import JOINT_TASKS, Scores, score_opinion_words, score_opinions
 from .base import OpinionPipe, located_gold
 from .detector import DEFAULT_TOK2VEC, TASDDetector
+from .ready_weights import copy_ready_heads
 from .relabelling import LABEL_KEYS, adopted_names, names_of
 
 _DEFAULT_MODEL = {
@@ -61,7 +63,11 @@ class TOWETagger(OpinionPipe):
         counts = {"aspect_count": len(aspects), "polarity_count": len(polarities)}
         self.model.initialize(X=TaggerInput(docs, []), Y=counts)
         fields = ["opinion_words"] if labels else []
-        self.cfg = {"aspects": aspects, "polarities": polarities, "fields": fields}
+        learned = {"aspects": aspects, "polarities": polarities, "fields": fields}
+        if labels and (start := copy_ready_heads("towe_tagger", self.model, self._encoders())):
+            self.cfg = start
+            self._relabel(learned)
+        self.cfg = learned
 
     def adopt_labels(self, examples: list[Example], *, keep_old: bool) -> None:
         """Take on the examples' aspects and polarities, and keep what was learned so far."""
@@ -71,11 +77,9 @@ class TOWETagger(OpinionPipe):
         if not labels:
             return
         learned: dict[str, Any] = {"fields": ["opinion_words"]}
-        sources = []
         for key, field in LABEL_KEYS.items():
             learned[key] = adopted_names(self.cfg[key], names_of(labels, field), keep_old)
-            sources.append([_number(name, self.cfg[key]) for name in learned[key]])
-        self.model.attrs["relabel"](self.model, *sources)
+        self._relabel(learned)
         self.cfg = learned
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Opinion]]:
@@ -95,6 +99,13 @@ class TOWETagger(OpinionPipe):
         batches = minibatch(examples if self.fields else [], _DOCS_A_BATCH)
         words = score_opinion_words(pair for batch in batches for pair in self._on_gold(batch))
         return words | score_opinions(scored_texts(examples), fields, JOINT_TASKS)
+
+    def _encoders(self) -> list[EncoderShim]:
+        return encoder_shims(sharing.followed(self.model) or self.model)
+
+    def _relabel(self, learned: dict[str, Any]) -> None:
+        sources = ([_number(name, self.cfg[key]) for name in learned[key]] for key in LABEL_KEYS)
+        self.model.attrs["relabel"](self.model, *sources)
 
     def _opinions_to_tag(self, doc: Doc) -> list[Opinion]:
         opinions = list(get_opinions(doc))
