@@ -6,6 +6,8 @@ description: >
 vars:
   dataset: "starter"
   preset: "fast"
+  # Empty takes the preset's own.
+  encoder: ""
   lang: "en"
   gpu_id: -1
   # 0 takes the preset's own number.
@@ -32,7 +34,8 @@ commands:
       - >-
         python -m spacy_absa train assets/${vars.dataset}/train.jsonl
         --dev assets/${vars.dataset}/dev.jsonl --output training
-        --preset ${vars.preset} --lang ${vars.lang} --gpu-id ${vars.gpu_id} --epochs ${vars.epochs}
+        --preset ${vars.preset} --encoder=${vars.encoder} --lang ${vars.lang}
+        --gpu-id ${vars.gpu_id} --epochs ${vars.epochs}
     deps:
       - "assets/${vars.dataset}/train.jsonl"
       - "assets/${vars.dataset}/dev.jsonl"

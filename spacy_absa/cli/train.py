@@ -23,7 +23,7 @@ def train(
     encoder: Annotated[
         str | None,
         typer.Option(
-            help="A Hugging Face model or folder; for iog, a spaCy pipeline with vectors."
+            help="A Hugging Face model, a folder or ready; for iog, a spaCy pipeline with vectors."
         ),
     ] = None,
     lang: Annotated[
