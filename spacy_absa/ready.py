@@ -8,9 +8,9 @@ import spacy
 from spacy.language import Language
 
 READY = "ready"
-# What it was trained from.
-PLAIN_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 READY_PATH = Path(__file__).parent / "en_ready"
+# The encoder that the ready model was trained from.
+PLAIN_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def load(*, disable: Iterable[str] = (), config: dict[str, Any] | None = None) -> Language:
