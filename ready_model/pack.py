@@ -10,12 +10,15 @@ import torch
 import typer
 from spacy.language import Language
 from torch import Tensor
+from transformers import AutoModel
 
 from spacy_absa.formats import read_labelled
 from spacy_absa.models.shim import WEIGHTS
+from spacy_absa.nn.encoder import Encoder
 from spacy_absa.nn.packing import SCALE
-from spacy_absa.ready.catalogue import READY, model_path
+from spacy_absa.ready.catalogue import READY, READY_MODELS, model_path
 from spacy_absa.ready.loader import read_component
+from spacy_absa.ready.phrases import LAYERS
 from spacy_absa.text.tokenizer import add_review_rules
 from spacy_absa.training.presets import load_preset
 
@@ -35,6 +38,12 @@ def pack_weights(state: dict[str, Tensor]) -> dict[str, Tensor]:
             scale = weight.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
             packed[name], packed[name + SCALE] = (weight / scale).round().to(torch.int8), scale
     return packed
+
+
+def pack_phrase_encoder() -> None:
+    plain = Encoder(AutoModel.from_pretrained(READY_MODELS[READY].encoder))
+    layers = {name: it.detach() for name, it in plain.named_parameters() if it.requires_grad}
+    safetensors.torch.save_file(pack_weights(layers), LAYERS)
 
 
 def _threshold(nlp: Language) -> float:
@@ -70,6 +79,7 @@ def pack(model: Path) -> None:
             weights = pack_weights(safetensors.torch.load(saved.files[path]))
             saved.files[path] = safetensors.torch.save(weights)
         saved.to_disk(folder / name)
+    pack_phrase_encoder()
     shutil.copy(Path(__file__).parent / "NOTICE", folder)
 
 

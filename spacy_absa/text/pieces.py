@@ -63,6 +63,12 @@ class Pieces:
         wanted = [min(len(self._opening) + first, len(pieces) - 1) for first in firsts]
         return PieceSequence(pieces, [0] * len(pieces), wanted)
 
+    def of_phrase(self, text: str) -> PieceSequence:
+        """The text between the encoder's markers, with every piece wanted."""
+        inner = self._tokenizer.encode(spell_emoji(text), add_special_tokens=False).ids
+        pieces = [*self._opening, *inner[: self._limit - _RESERVED], *self._closing]
+        return PieceSequence(pieces, [0] * len(pieces), [*range(len(pieces))])
+
     def hide_words(self, passage: PieceSequence, rate: float, mask_piece: int) -> PieceSequence:
         """Mask some words, so that targets are learned from their context and not by heart."""
         pieces = list(passage.pieces)
