@@ -44,7 +44,7 @@ def almost_alike(one: str, other: str) -> bool:
     return same_digits and OSA.distance(typed, meant) <= 1
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
     return _UNPRINTABLE.sub(lambda found: " " * found[0].isspace(), name).strip()
 
 
@@ -53,8 +53,8 @@ def respell(
 ) -> Iterator[Row]:
     """Each label takes its spelling from the given ones, or else from its first row."""
     spellings = {
-        "aspect": {folded(_printable(name)): name for name in aspects},
-        "polarity": {folded(_printable(name)): name for name in polarities},
+        "aspect": {folded(printable(name)): name for name in aspects},
+        "polarity": {folded(printable(name)): name for name in polarities},
     }
     for row in rows:
         notes = []
@@ -64,7 +64,7 @@ def respell(
                 if name and _UNPRINTABLE.search(name):
                     notes.append(Note(CLEANED, repr(name)))
                     tidy = standard_polarity if field == "polarity" else str
-                    label[field] = name = tidy(_printable(name)) or None
+                    label[field] = name = tidy(printable(name)) or None
                 if name and (usual := spellings[field].setdefault(folded(name), name)) != name:
                     label[field] = usual
                     notes.append(Note(RESPELLED, f"{name!r} as {usual!r}"))
