@@ -4,7 +4,7 @@
 from .doc.frame import to_frame
 from .doc.opinion import Opinion
 from .pipeline import factories  # noqa: F401
-from .ready.catalogue import load
+from .pipeline.entry import load
 from .report.drawing import render
 
 __version__ = "0.2.0"

@@ -1,7 +1,8 @@
 """Everything that decides a run's results, so that two runs are never mixed in one file."""
 
 import hashlib
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from .. import __version__
@@ -21,8 +22,14 @@ def fingerprint(files: Inputs, options: ReadOptions, model: ModelChoice) -> Fing
         "the version of spacy-absa": __version__,
         **options.by_flag(),
         "--threshold": model.threshold,
+        "--aspects": _content(model.aspects),
+        "--terms": _content(sorted(model.terms)),
         "--gpu-id": model.gpu_id >= 0,
     }
+
+
+def _content(values: Sequence[object]) -> str | None:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest() if values else None
 
 
 def _model_files(folder: Path) -> list[Path]:

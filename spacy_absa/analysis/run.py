@@ -7,14 +7,16 @@ from itertools import islice
 from pathlib import Path
 from stat import S_ISREG
 
-from ..data.record import Record, Row
+from ..data.aspects import OTHER
+from ..data.record import Record, Row, bare_mentions
 from ..errors import UsageError
 from ..formats import ReadOptions, input_files, output_format, read_inputs, write_records
 from ..formats.files import STANDARD_STREAM, refuse_to_overwrite
 from .batches import skip_whole_batches
 from .fingerprint import fingerprint
 from .journal import Fingerprint, Journal, journal_beside
-from .workers import ModelChoice, running, usable_cpus
+from .terms import with_mentions
+from .workers import Analyzer, ModelChoice, running, usable_cpus
 
 Say = Callable[[str], None]
 # Takes the rows, how many there are in all, and how many were done before them.
@@ -30,6 +32,8 @@ class Job:
     processes: int = 1
     # Whether the finished rows of another run are an error. Those of this one are always used.
     resume: bool = False
+    # The files of aspects and terms. They may lie in a folder of texts.
+    lists: Sequence[Path] = ()
 
 
 class _NothingAnalysed(UsageError):
@@ -42,6 +46,9 @@ class Tally:
     source: str
     texts: int = 0
     opinions: int = 0
+    others: int = 0
+    mentions: int = 0
+    bare_mentions: int = 0
     failed: int = 0
     first_error: str | None = None
 
@@ -51,18 +58,24 @@ class Tally:
                 self.failed += 1
                 self.first_error = self.first_error or self.source + record["error"]
             else:
-                self.texts += 1
-                self.opinions += len(record["opinions"])
+                self._count_results(record)
             yield record
         if self.failed and not self.texts:
             raise _NothingAnalysed(f"{self.first_error}. No row was analysed.")
+
+    def _count_results(self, record: Record) -> None:
+        self.texts += 1
+        self.opinions += len(record["opinions"])
+        self.others += sum(label.get("aspect") == OTHER for label in record["opinions"])
+        self.mentions += len(record.get("mentions", []))
+        self.bare_mentions += len(bare_mentions(record))
 
 
 def analyze_files(job: Job, say: Say, progress: Progress) -> Tally:
     output_format(job.output)
     _refuse_output_among_inputs(job)
-    files = input_files(job.sources, say)
-    refuse_to_overwrite(job.output, *files)
+    files = input_files(job.sources, say, job.lists)
+    refuse_to_overwrite(job.output, *files, *job.lists)
     # A pipe is not, and a missing file is reported here, before any slow work.
     rereadable = all(path != STANDARD_STREAM and S_ISREG(path.stat().st_mode) for path in files)
     resumable = rereadable and job.output != STANDARD_STREAM
@@ -83,7 +96,8 @@ def analyze_files(job: Job, say: Say, progress: Progress) -> Tally:
                 _begin(journal, fingerprint(files, job.reading, job.model), job.resume, say)
                 try:
                     rows, again = skip_whole_batches(rows, journal.count)
-                    with progress(analyzer.analyze(rows), total, journal.count - again) as analyzed:
+                    results = _results(analyzer, rows, job.model.terms)
+                    with progress(results, total, journal.count - again) as analyzed:
                         journal.extend(row.record for row in islice(analyzed, again, None))
                     write_records(tally.count(journal.records()), job.output, lang=analyzer.lang)
                     journal.discard()
@@ -98,10 +112,14 @@ def analyze_files(job: Job, say: Say, progress: Progress) -> Tally:
                             "To carry on, add --resume to the same command."
                         )
         else:
-            with progress(analyzer.analyze(rows), total, 0) as analyzed:
+            with progress(_results(analyzer, rows, job.model.terms), total, 0) as analyzed:
                 records = (row.record for row in analyzed)
                 write_records(tally.count(records), job.output, lang=analyzer.lang)
     return tally
+
+
+def _results(analyzer: Analyzer, rows: Iterable[Row], terms: Sequence[str]) -> Iterator[Row]:
+    return with_mentions(analyzer.analyze(rows), terms) if terms else analyzer.analyze(rows)
 
 
 def _refuse_output_among_inputs(job: Job) -> None:

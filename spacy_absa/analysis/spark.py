@@ -4,13 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
 from spacy.language import Language
 
+from ..data.aspects import Aspect
 from ..data.record import Record, Row
 from ..errors import UsageError
+from ..formats.aspects import read_aspects
 from ..formats.tables.names import is_plain_name
 from ..pipeline.detector import check_threshold
 from ..pipeline.loading import load_pipeline, model_path
@@ -57,6 +59,7 @@ def with_opinions(
     text_column: str | Sequence[str],
     *,
     model: str | Path = "ready",
+    aspects: Any = None,
     threshold: float | None = None,
     question: str | None = None,
     question_column: str | None = None,
@@ -65,7 +68,7 @@ def with_opinions(
 
     Given a list of columns, each row stands once for each of them, with its name as `question`.
     `model` is looked for on the workers: among the files that Spark has sent them, and then as
-    a folder or an installed package.
+    a folder or an installed package. A file of `aspects` is read here, on the driver.
     """
     if question is not None and question_column is not None:
         raise UsageError("Give question or question_column, not both.")
@@ -88,11 +91,12 @@ def with_opinions(
     if taken := {name.lower() for name in frame.columns} & set(added.names):
         raise UsageError(f"The DataFrame has a column {min(taken)!r} already. Rename or drop it.")
     check_threshold(threshold, "threshold")
+    named = () if aspects is None else tuple(read_aspects(aspects))
     # Spark cannot map over columns whose names repeat or hold a dot.
     numbered = frame.toDF(*(f"column{number}" for number in range(len(frame.columns))))
     # Through mapInPandas, the other columns would change: long ids get rounded, NaN becomes null.
     return numbered.mapInArrow(
-        partial(_analyze_partition, sources, names, str(model), threshold),
+        partial(_analyze_partition, sources, names, str(model), threshold, named),
         types.StructType([*numbered.schema, *added]),
     ).toDF(*frame.columns, *added.names)
 
@@ -113,6 +117,7 @@ def _analyze_partition(
     names: list[str] | None,
     model: str,
     threshold: float | None,
+    aspects: tuple[Aspect, ...],
     batches: Iterable[pyarrow.RecordBatch],
 ) -> Iterator[pyarrow.RecordBatch]:
     # Workers have it, but the client of Spark Connect does not.
@@ -120,7 +125,7 @@ def _analyze_partition(
 
     sent = Path(SparkFiles.get(model))
     model = str(sent) if sent.is_dir() else model
-    nlp = _load(model, threshold, _saved_at(model))
+    nlp = _load(model, threshold, aspects, _saved_at(model))
     for batch in batches:
         by_row = zip(*(_rows(batch, source) for source in sources), strict=True)
         rows = list(analyze_rows(nlp, chain.from_iterable(by_row)))
@@ -167,6 +172,8 @@ def _saved_at(model: str) -> int | None:
 
 
 @lru_cache(maxsize=1)
-def _load(model: str, threshold: float | None, saved_at: int | None) -> Language:
+def _load(
+    model: str, threshold: float | None, aspects: tuple[Aspect, ...], saved_at: int | None
+) -> Language:
     """Spark reuses its workers. `saved_at` keeps them from serving a model since replaced."""
-    return load_pipeline(model, threshold)
+    return load_pipeline(model, threshold, aspects)

@@ -15,10 +15,12 @@ from typing import Any
 import torch
 from spacy.language import Language
 
+from ..data.aspects import Aspect
 from ..data.record import Row
 from ..errors import UsageError
 from ..pipeline.loading import load_pipeline, use_gpu
 from .batches import Result, analyze_rows, analyze_texts, batches, readable_texts, with_results
+from .terms import aim_at_terms
 
 # Lets the others carry on while one worker is held up by a slow batch.
 _BATCHES_A_WORKER = 3
@@ -29,10 +31,15 @@ class ModelChoice:
     name: str
     threshold: float | None = None
     gpu_id: int = -1
+    aspects: tuple[Aspect, ...] = ()
+    terms: tuple[str, ...] = ()
 
     def load(self) -> Language:
         use_gpu(self.gpu_id)
-        return load_pipeline(self.name, self.threshold)
+        nlp = load_pipeline(self.name, self.threshold, self.aspects)
+        if self.terms:
+            aim_at_terms(nlp, self.terms)
+        return nlp
 
 
 @dataclass(frozen=True)

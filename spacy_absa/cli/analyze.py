@@ -1,15 +1,21 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from tqdm import tqdm
 
+from ..data.aspects import OTHER
+from ..data.columns import listed
 from ..data.record import Row
 from ..formats import ReadOptions
+from ..formats.aspects import named_file, read_aspects, read_terms
 from ..formats.files import STANDARD_STREAM
-from .messages import GpuOption, say
+from .messages import EncodingOption, GpuOption, say
+
+if TYPE_CHECKING:
+    from ..analysis.run import Tally
 
 
 def analyze(
@@ -24,6 +30,20 @@ def analyze(
     model: Annotated[
         str, typer.Option(help="The ready English model, or a pipeline's folder or package name.")
     ] = "ready",
+    aspects: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE|A,B,C",
+            help="Your own aspects: YAML, a sheet, or names between commas.",
+        ),
+    ] = None,
+    terms: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE|A,B,C",
+            help="Judge every mention of these words, and nothing else. A file has one a line.",
+        ),
+    ] = None,
     text_column: Annotated[
         list[str] | None,
         typer.Option(
@@ -38,9 +58,7 @@ def analyze(
     question_column: Annotated[
         str | None, typer.Option(help="The column that holds each text's question.")
     ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(help="Such as utf-8 or cp1250. Usually told from the file.")
-    ] = None,
+    encoding: EncodingOption = None,
     delimiter: Annotated[
         str | None, typer.Option(help="One character, or tab. Usually told from the file.")
     ] = None,
@@ -70,9 +88,6 @@ def analyze(
     ] = False,
 ) -> None:
     """Find the opinions in texts. Every row gets one result, in the order of the input."""
-    from ..analysis.run import Job, analyze_files
-    from ..analysis.workers import ModelChoice
-
     reading = ReadOptions(
         text_column=tuple(text_column or ()),
         id_column=id_column,
@@ -83,9 +98,32 @@ def analyze(
         header_row=header_row,
         sheet=tuple(sheet or ()),
     )
-    job = Job(sources, reading, ModelChoice(model, threshold, gpu_id), output, jobs, resume)
-    tally = analyze_files(job, say, _progress)
+    named = () if aspects is None else tuple(read_aspects(aspects))
+    sought = () if terms is None else tuple(read_terms(terms))
+    lists = [path for value in (aspects, terms) if (path := named_file(value))]
+    if named:
+        say(f"Aspects: {listed(aspect.name for aspect in named)}.")
+
+    from ..analysis.run import Job, analyze_files
+    from ..analysis.workers import ModelChoice
+
+    choice = ModelChoice(model, threshold, gpu_id, named, sought)
+    tally = analyze_files(
+        Job(sources, reading, choice, output, jobs, resume, lists), say, _progress
+    )
+    _sum_up(tally, bool(named), bool(sought))
+
+
+def _sum_up(tally: "Tally", with_aspects: bool, with_terms: bool) -> None:
     say(f"Found {_counted(tally.opinions, 'opinion')} in {_counted(tally.texts, 'text')}.")
+    if tally.others or (with_aspects and tally.opinions):
+        share = tally.others / tally.opinions
+        say(f"The aspect is `{OTHER}` in {tally.others:,} of them ({share:.1%}).")
+    if with_terms:
+        say(
+            f"The terms have {_counted(tally.mentions, 'mention')}, "
+            f"{tally.bare_mentions:,} without an opinion."
+        )
     if tally.failed:
         say(
             f"Warning: {_counted(tally.failed, 'row')} could not be analysed. "

@@ -70,6 +70,7 @@ def _totals(rows: list[Row]) -> dict[str, int]:
     labels = [label for record in records for label in record.get("opinions", [])]
     rare = {
         "texts with a question": sum("question" in record for record in records),
+        "mentions of terms": sum(len(record.get("mentions", [])) for record in records),
         "requests": sum(label.get("request", False) for label in labels),
     }
     return {

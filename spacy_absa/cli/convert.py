@@ -30,7 +30,11 @@ def convert(
     ] = None,
     least_certain: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="Keep the N texts that the model is least sure of."),
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="Keep N texts that the model is unsure of, from all aspects.",
+        ),
     ] = None,
     skip: Annotated[
         list[Path] | None,

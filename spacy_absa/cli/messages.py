@@ -30,6 +30,9 @@ OpinionLabelOption = Annotated[
     str | None,
     typer.Option(help="In a doccano or Label Studio export, the span labels of opinion words."),
 ]
+EncodingOption = Annotated[
+    str | None, typer.Option(help="Such as utf-8 or cp1250. Usually told from the file.")
+]
 GpuOption = Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")]
 
 

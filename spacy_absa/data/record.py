@@ -34,6 +34,8 @@ class Record(TypedDict, total=False):
     text: str
     meta: dict[str, Any]
     opinions: list[Label]
+    # Every place that names one of the user's terms, with an opinion or without.
+    mentions: list[PlacedText]
     error: str
 
 
@@ -86,6 +88,15 @@ def placed(text: str, start: int, end: int) -> PlacedText:
 
 def span_text(span: TextSpan) -> str:
     return span if isinstance(span, str) else span["text"]
+
+
+def bare_mentions(record: Record) -> list[PlacedText]:
+    """The mentions that are the target of no opinion."""
+    targets = (label.get("target") for label in record.get("opinions", []))
+    judged = {(span["start"], span["end"]) for span in targets if isinstance(span, dict)}
+    return [
+        span for span in record.get("mentions", []) if (span["start"], span["end"]) not in judged
+    ]
 
 
 def label_fields(label: Label) -> set[str]:

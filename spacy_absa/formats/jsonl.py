@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..data.columns import find_column
-from ..data.record import Record, Row, merge_labels
+from ..data.record import PlacedText, Record, Row, merge_labels
 from ..data.validation import parse_labels
 from .lines import parse_lines
 
@@ -53,6 +53,22 @@ def take_question(fields: dict[str, Any]) -> str | None:
     return question if question and question.strip() else None
 
 
+def take_mentions(fields: dict[str, Any]) -> list[PlacedText] | None:
+    """Ours are spans of the text. Other `mentions`, such as a tweet's, are the user's and stay."""
+    spans, text = fields.get("mentions"), fields.get("text")
+    if not (isinstance(spans, list) and isinstance(text, str)):
+        return None
+    is_ours = all(_is_span(span, text) for span in spans) if spans else fields.get("opinions") == []
+    return fields.pop("mentions") if is_ours else None
+
+
+def _is_span(span: Any, text: str) -> bool:
+    match span:
+        case {"start": int(start), "end": int(end), "text": str(words), **others} if not others:
+            return 0 <= start < end <= len(text) and text[start:end] == words
+    return False
+
+
 def parse_text(fields: dict[str, Any], text_key: str = "text") -> Record:
     """Keys that the format does not know travel on in `meta`."""
     record: Record = {"id": fields.pop("id")} if "id" in fields else {}
@@ -74,6 +90,7 @@ def parse_text(fields: dict[str, Any], text_key: str = "text") -> Record:
 
 
 def parse_labelled(fields: dict[str, Any]) -> Record:
+    mentions = take_mentions(fields)
     record = parse_text(fields)
     text = record["text"]
     text.encode()
@@ -81,4 +98,6 @@ def parse_labelled(fields: dict[str, Any]) -> Record:
         record["opinions"] = merge_labels(parse_labels(text, fields["opinions"]))
     elif fields.get("error"):
         record["error"] = str(fields["error"])
+    if mentions is not None:
+        record["mentions"] = mentions
     return record

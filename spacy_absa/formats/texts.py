@@ -27,12 +27,15 @@ _APPLIES_TO = {
 }
 
 
-def input_files(sources: Sequence[Path], say: Callable[[str], None] = lambda _: None) -> Inputs:
+def input_files(
+    sources: Sequence[Path], say: Callable[[str], None] = lambda _: None, apart: Sequence[Path] = ()
+) -> Inputs:
+    """The files in `apart` hold no texts, though they may lie in a folder of them."""
     files: Inputs = {}
     seen = set()
     for source in sources:
         is_folder = source != STANDARD_STREAM and source.is_dir()
-        for path in _files_in(source, say) if is_folder else [source]:
+        for path in _files_in(source, say, apart) if is_folder else [source]:
             if path.resolve() in seen:
                 raise UsageError(f"{path} is among the inputs twice.")
             seen.add(path.resolve())
@@ -47,11 +50,11 @@ def input_files(sources: Sequence[Path], say: Callable[[str], None] = lambda _: 
     return files
 
 
-def _files_in(folder: Path, say: Callable[[str], None]) -> list[Path]:
+def _files_in(folder: Path, say: Callable[[str], None], apart: Sequence[Path]) -> list[Path]:
     files = [
         path
         for path in sorted(folder.rglob("*"))
-        if path.is_file() and path.stat().st_size
+        if path.is_file() and path.stat().st_size and not any(map(path.samefile, apart))
         if not any(part.startswith(_NO_DATA) for part in path.relative_to(folder).parts)
     ]
     if others := [path.name for path in files if extension(path) not in _EXTENSIONS]:

@@ -45,15 +45,12 @@ class OpinionPipe(TrainablePipe):
         targets: str | None,
         trained_rate_share: float,
     ) -> None:
-        self._span_key = (
-            targets[len("spans:") :] if targets and targets.startswith("spans:") else ""
-        )
+        self.targets = targets
         if targets not in (None, "ents") and not self._span_key:
             raise UsageError(f'{name}: targets must be "ents" or "spans:<key>", not {targets!r}.')
         self.vocab = nlp.vocab
         self.model = model
         self.name = name
-        self.targets = targets
         self.cfg = {}
         self._trained_rate_share = trained_rate_share
         self._lang = nlp.lang
@@ -170,6 +167,11 @@ class OpinionPipe(TrainablePipe):
                 "English. Load a trained pipeline with spacy.load(), train one with "
                 "`spacy-absa train`, or call nlp.initialize() with labelled examples."
             )
+
+    @property
+    def _span_key(self) -> str:
+        kind, _, key = (self.targets or "").partition(":")
+        return key if kind == "spans" else ""
 
     def _has_given_spans(self, doc: Doc) -> bool:
         return self._span_key in doc.spans if self._span_key else doc.has_annotation("ENT_IOB")

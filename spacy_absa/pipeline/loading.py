@@ -1,11 +1,13 @@
 """Opening a trained pipeline for a command."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import spacy
 from spacy.language import Language
 from spacy.util import is_package
 
+from ..data.aspects import Aspect
 from ..errors import UsageError
 from ..ready.catalogue import READY_MODELS, model_path
 from .base import OpinionPipe
@@ -33,7 +35,9 @@ def pipeline_folder(name: str) -> Path:
     )
 
 
-def load_pipeline(name: str, threshold: float | None = None) -> Language:
+def load_pipeline(
+    name: str, threshold: float | None = None, aspects: Sequence[Aspect] = ()
+) -> Language:
     """`name` is "ready", a folder or an installed package."""
     check_threshold(threshold, "The threshold")
     pipeline_folder(name)
@@ -49,7 +53,17 @@ def load_pipeline(name: str, threshold: float | None = None) -> Language:
     for _, pipe in nlp.pipeline:
         if isinstance(pipe, TASDDetector) and threshold is not None:
             pipe.threshold = threshold
+    if aspects:
+        name_aspects(nlp, aspects)
     return nlp
+
+
+def name_aspects(nlp: Language, aspects: Sequence[Aspect]) -> None:
+    detectors = [pipe for _, pipe in nlp.components if isinstance(pipe, TASDDetector)]
+    if not detectors:
+        raise UsageError("This pipeline has no tasd_detector, so it cannot take aspects.")
+    for detector in detectors:
+        detector.name_aspects(list(aspects))
 
 
 def predicted_fields(nlp: Language) -> set[str]:

@@ -1,11 +1,8 @@
 """Which ready models there are, and where a model of any name lies."""
 
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import spacy
-from spacy.language import Language
 from spacy.util import get_package_path, is_package
 
 
@@ -30,8 +27,3 @@ def model_path(name: str) -> Path:
     if name in READY_MODELS:
         return READY_MODELS[name].path
     return get_package_path(name) if is_package(name) else Path(name)
-
-
-def load(*, disable: Iterable[str] = (), config: dict[str, Any] | None = None) -> Language:
-    """The ready English model. It needs no network. The arguments are those of `spacy.load`."""
-    return spacy.load(model_path(READY), disable=disable, config=config or {})

@@ -18,6 +18,8 @@ from ..text.sentences import split_sentences
 
 UNLABELLED = "rows without labels (no loss, no score)"
 WIDENED = "spans that cut a token (widened for training, scored as they are)"
+ONLY_TERMS = "rows from analyze --terms (they teach that nothing else in them is an opinion)"
+NO_TERMS = "rows from analyze --terms that name no term (no loss, no score)"
 UNPLACED = "implicit opinions whose sentence cannot be told (no loss)"
 
 _UNUSABLE = {
@@ -148,6 +150,8 @@ def _notes(row: Row, nlp: Language) -> Iterator[Note]:
     if "opinions" not in row.record:
         yield Note(UNLABELLED, "")
         return
+    if "mentions" in row.record:
+        yield Note(ONLY_TERMS if row.record["mentions"] else NO_TERMS, "")
     doc = nlp.tokenizer(text)
     sentence_count = len(split_sentences(doc))
     for unplaced in row.record["opinions"]:

@@ -21,7 +21,12 @@ from .split import split_by_review
 
 
 def labelled_only(path: Path, rows: list[Row]) -> list[Row]:
-    labelled = [row for row in rows if "opinions" in row.record]
+    """A text that names none of the `--terms` was not looked at, and may well hold opinions."""
+    labelled = [
+        row
+        for row in rows
+        if "opinions" in row.record and (row.record["opinions"] or row.record.get("mentions") != [])
+    ]
     if not any(row.record["opinions"] for row in labelled):
         raise UsageError(f"{path} holds no labelled opinions.")
     return labelled

@@ -82,9 +82,25 @@ def test_the_least_certain_texts_become_tasks(run, tmp_path):
     tasks = json.loads(output.read_text())
     assert [(task["data"]["text"], task["predictions"][0]["score"]) for task in tasks] == [
         ("Mixed", 0.4),
-        ("Unsure", 0.6),
+        ("Sure", 0.9),
     ]
     assert '<Choice value="rare"' in (tmp_path / "tasks.config.xml").read_text()
+
+
+def test_the_picks_are_spread_over_aspects_and_polarities(run, tmp_path):
+    kinds = [("food", "positive")] * 6 + [("food", "negative"), *[("price", "negative")] * 3]
+    records = [
+        {"text": str(n), "opinions": [label(None, *kind) | {"score": n / 10}]}
+        for n, kind in enumerate(kinds)
+    ]
+    source = write_jsonl(tmp_path / "a.jsonl", [{"text": "none", "opinions": []}, *records])
+
+    def picks(count):
+        result = run("convert", source, "-", "--least-certain", count)
+        return [record["text"] for record in parse_jsonl(result.stdout)]
+
+    assert sorted(picks(4)) == ["0", "6", "7", "8"]
+    assert picks(20)[-3:] == ["4", "5", "none"]
 
 
 def test_tasks_show_the_question_and_offer_a_request(run, tmp_path):

@@ -10,7 +10,7 @@ from typing import Any
 
 from ...data.record import Note, PlacedText, Record, Row
 from ...errors import UsageError
-from ..jsonl import take_question
+from ..jsonl import take_mentions, take_question
 from ..tables import json_array
 from .counting import utf16_to_characters
 from .drawn import NO_LABEL, Drawing, Mark, Relation, trimmed_span, whole_characters
@@ -113,6 +113,8 @@ def _record(task: _Object, text_key: str) -> Record:
         raise ValueError(f"its data has no text under {text_key!r}")
     record_id = data.pop("id", task.get("id"))
     record: Record = {} if record_id is None else {"id": record_id}
+    if mentions := take_mentions(data):
+        record["mentions"] = mentions
     text = whole_characters(data.pop(text_key))
     if question := take_question(data):
         record["question"] = question

@@ -48,6 +48,8 @@ def _task(record: Record, with_question: bool) -> _Object:
     # Label Studio refuses a task that lacks a key of the config.
     if with_question:
         task["data"][QUESTION] = record.get("question", "")
+    if mentions := record.get("mentions"):
+        task["data"]["mentions"] = mentions
     if "opinions" in record:
         prediction = {"model_version": "spacy-absa", "result": list(_results(record))}
         score = lowest_score(record)

@@ -16,7 +16,16 @@ from ..tables.cells import Line, Table, cell_text, is_blank, is_value
 from ..tables.formulas import unescape
 from ..tables.names import TEXT_NAMES
 from ..tables.workbook_writing import CONTINUED
-from .layout import ADDED_COLUMNS, META_PREFIX, OWN_COLUMNS, STATUSES, TEXT_ROW
+from .layout import (
+    ADDED_COLUMNS,
+    MENTION_OFFSETS,
+    MENTION_ROW,
+    META_PREFIX,
+    OWN_COLUMNS,
+    STATUSES,
+    TEXT_ROW,
+    VERSION_WITH_MENTIONS,
+)
 
 RENAMED = "columns that were read under another name"
 
@@ -57,7 +66,7 @@ def read_rows(path: Path, table: Table) -> tuple[Iterator[SheetRow], list[Note]]
         name_key(name): name for name in table.columns[::-1] if not name.startswith(META_PREFIX)
     }
     ours = "textnumber" in by_key or "opinionwordoffsets" in by_key
-    spellings = _our_spellings(by_key) if ours else _users_spellings(table, lines, by_key)
+    spellings = (_our_spellings if ours else _users_spellings)(table, lines, by_key)
     roles = {}
     for role, names in spellings.items():
         if found := [by_key[key] for key in map(name_key, names) if key in by_key]:
@@ -75,13 +84,19 @@ def read_rows(path: Path, table: Table) -> tuple[Iterator[SheetRow], list[Note]]
     return (_row(table, line, roles, ours, escaped) for line in lines), notes
 
 
-def _our_spellings(by_key: dict[str, str]) -> dict[str, tuple[str, ...]]:
+def _our_spellings(
+    table: Table, lines: list[Line], by_key: dict[str, str]
+) -> dict[str, tuple[str, ...]]:
     """Here a column named `label` or `category` came from the user's file, and is meta."""
     keys = list(by_key)[::-1]
     # Someone may have cut off the columns on the right, and the version with them.
     was_cut = "opinionwordoffsets" not in keys and ("question", "text") in pairwise(keys)
     has_added = "sheetversion" in keys or was_cut
-    return {name: (name,) for name in OWN_COLUMNS if has_added or name not in ADDED_COLUMNS}
+    users = [] if has_added else [*ADDED_COLUMNS, MENTION_OFFSETS]
+    if "sheetversion" in keys and name_key(MENTION_OFFSETS) in keys:
+        versions = (from_json(table.fields(line)[by_key["sheetversion"]]) for line in lines)
+        users += [] if VERSION_WITH_MENTIONS in versions else [MENTION_OFFSETS]
+    return {name: (name,) for name in OWN_COLUMNS if name not in users}
 
 
 def _users_spellings(
@@ -93,7 +108,8 @@ def _users_spellings(
         cells = (table.fields(line)[by_key[key]] for line in lines if key in by_key)
         return [cell_text(cell).strip().lower() for cell in cells if not is_blank(cell)]
 
-    has_status = any(status_of(cell) in STATUSES for cell in set(values("status")) - {TEXT_ROW})
+    telling = set(STATUSES) - {TEXT_ROW, MENTION_ROW}
+    has_status = any(status_of(cell) in telling for cell in values("status"))
     answers = [cell in YES_OR_NO for cell in values("request")]
     fits = {
         "status": has_status,

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from ...data.locate import locate
 from ...data.record import (
     YES_OR_NO,
     Label,
@@ -14,11 +15,12 @@ from ...data.record import (
     span_text,
     standard_polarity,
 )
-from .columns import SheetRow, from_json
-from .layout import NULL, WORD_SEPARATOR
+from .columns import SheetRow, from_json, status_of
+from .layout import MENTION_OFFSETS, MENTION_ROW, NULL, WORD_SEPARATOR
 
 STALE = "spans that no longer match their offsets (the offsets are left out)"
 BAD_SCORE = "scores that are not in 0..1 (left out)"
+LOST_MENTION = "mentions whose place in the text cannot be told (left out)"
 
 LABEL_COLUMNS = ("target", "aspect", "polarity", "opinion_words")
 
@@ -58,6 +60,26 @@ def parse_label(text: str, row: SheetRow) -> tuple[Label, list[Note]]:
         else:
             notes.append(Note(BAD_SCORE, repr(row.get("score"))))
     return label, notes
+
+
+def is_bare_mention(row: SheetRow) -> bool:
+    """Whether its target is a term without an opinion. Typing a label beside it makes it one."""
+    if any(row.get(name) for name in LABEL_COLUMNS if name != "target"):
+        return False
+    status = status_of(row.get("status"))
+    written_bare = from_json(row.get(MENTION_OFFSETS)) and not row.get("opinion_number")
+    return status == MENTION_ROW or (bool(written_bare) and status != "opinion")
+
+
+def parse_mention(text: str, row: SheetRow) -> PlacedText | None:
+    """The mention that the row was written for or, in a row that was typed, its target."""
+    match from_json(row.get(MENTION_OFFSETS)):
+        case [start, end] if (span := _at(text, start, end)) and span["text"] == row.get("target"):
+            return span
+    if status_of(row.get("status")) != MENTION_ROW or not row.get("target"):
+        return None
+    target = locate(text, {"target": _target(text, row)})[0]["target"]
+    return target if isinstance(target, dict) else None
 
 
 def number(cell: str) -> float | None:

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...data.columns import name_key
-from ...data.record import Label, Record, span_text
+from ...data.record import Label, PlacedText, Record, bare_mentions, span_text
 
 NULL = "NULL"
 WORD_SEPARATOR = "; "
 # The status of the row that holds what is too long to repeat for each opinion.
 TEXT_ROW = "text"
-STATUSES = ("opinion", "none", "unlabelled", "error", TEXT_ROW)
+# The status of a row for a term that is named without an opinion.
+MENTION_ROW = "mention"
+STATUSES = ("opinion", "none", "unlabelled", "error", TEXT_ROW, MENTION_ROW)
 META_PREFIX = "meta."
 LONGEST_REPEATED = 5_000
 
@@ -20,15 +22,18 @@ LEADING = (
     *("target", "aspect", "polarity", "opinion_words", "request"),
 )
 DETAILS = ("score", "sentence", "error")
+MENTION_OFFSETS = "mention_offsets"
 # What it takes to read the same records back.
 TRAILING = (
     *("opinion_number", "target_start", "target_end", "opinion_word_offsets"),
-    *("sentence_start", "sentence_end", "cell_types", "sheet_version"),
+    *("sentence_start", "sentence_end", MENTION_OFFSETS, "cell_types", "sheet_version"),
 )
 OWN_COLUMNS = (*LEADING, *DETAILS, *TRAILING)
 # The first version has no `sheet_version`, and columns with these names are the user's own there.
 ADDED_COLUMNS = ("question", "request")
 _VERSION = 2
+# Only from this version on is MENTION_OFFSETS ours. A sheet without mentions has no need of it.
+VERSION_WITH_MENTIONS = 3
 
 _OWN_KEYS = {name_key(name) for name in OWN_COLUMNS}
 
@@ -39,11 +44,12 @@ class Layout:
     def __init__(self) -> None:
         self.row_count = 1
         self._meta: dict[str, None] = {}
-        self._has_ids = self._has_types = False
+        self._has_ids = self._has_types = self._has_mentions = False
         self._meta_counts: set[int] = set()
 
     def see(self, record: Record) -> None:
-        self.row_count += (len(record.get("opinions", [])) or 1) + _has_text_row(record)
+        self.row_count += _row_count(record) + _has_text_row(record)
+        self._has_mentions |= "mentions" in record
         meta = record.get("meta", {})
         self._meta.update(dict.fromkeys(meta))
         self._meta_counts.add(len(meta))
@@ -53,27 +59,33 @@ class Layout:
 
     def columns(self) -> list[str]:
         has_types = self._has_types or bool(self._meta_counts - {len(self._meta)})
-        wanted = {"id": self._has_ids, "cell_types": has_types}
+        wanted = {"id": self._has_ids, "cell_types": has_types, MENTION_OFFSETS: self._has_mentions}
         names = [*LEADING, *DETAILS, *map(_meta_column, self._meta), *TRAILING]
         return [name for name in names if wanted.get(name, True)]
 
     def rows(self, records: Iterable[Record]) -> Iterator[list[Any]]:
         columns = self.columns()
         meta_columns = {key: _meta_column(key) for key in self._meta}
+        version = VERSION_WITH_MENTIONS if self._has_mentions else _VERSION
         for number, record in enumerate(records, start=1):
-            shared = {"text_number": number, **_record_cells(record, meta_columns)}
-            labels = enumerate(record.get("opinions", []), start=1)
-            own = [{"opinion_number": n, **_label_cells(record["text"], x)} for n, x in labels]
+            shared = {"text_number": number, "sheet_version": version}
+            shared |= _record_cells(record, meta_columns)
+            own = _result_cells(record)
             if _has_text_row(record):
                 own.insert(0, shared | {"status": TEXT_ROW})
                 shared = {name: cell for name, cell in shared.items() if not _is_long(cell)}
-            for cells in own or [{}]:
+            for cells in own:
                 yield list(map((shared | cells).get, columns))
+
+
+def _row_count(record: Record) -> int:
+    results = len(record.get("opinions", [])) + len(bare_mentions(record))
+    return max(results, 1) if "opinions" in record else results + 1
 
 
 def _has_text_row(record: Record) -> bool:
     cells = [*map(record.get, ("id", "question", "text")), *record.get("meta", {}).values()]
-    return bool(record.get("opinions")) and any(map(_is_long, cells))
+    return bool(record.get("opinions") or record.get("mentions")) and any(map(_is_long, cells))
 
 
 def _is_long(cell: Any) -> bool:
@@ -102,7 +114,30 @@ def _record_cells(record: Record, meta_columns: dict[str, str]) -> dict[str, Any
         "status": status,
         "error": record.get("error"),
         "cell_types": json.dumps(types, ensure_ascii=False) if types else None,
-        "sheet_version": _VERSION,
+        MENTION_OFFSETS: "[]" if "mentions" in record else None,
+    }
+
+
+def _result_cells(record: Record) -> list[dict[str, Any]]:
+    """What each of a record's rows holds of its own."""
+    mentioned = {(span["start"], span["end"]) for span in record.get("mentions", [])}
+    rows = []
+    for number, label in enumerate(record.get("opinions", []), start=1):
+        cells = {"opinion_number": number, **_label_cells(record["text"], label)}
+        if (place := (cells.get("target_start"), cells.get("target_end"))) in mentioned:
+            cells[MENTION_OFFSETS] = json.dumps(place)
+        rows.append(cells)
+    bare = [_mention_cells(span) for span in bare_mentions(record)]
+    return (rows + bare or [{}]) if "opinions" in record else [{}, *bare]
+
+
+def _mention_cells(span: PlacedText) -> dict[str, Any]:
+    return {
+        "status": MENTION_ROW,
+        "target": span["text"],
+        "target_start": span["start"],
+        "target_end": span["end"],
+        MENTION_OFFSETS: json.dumps([span["start"], span["end"]]),
     }
 
 

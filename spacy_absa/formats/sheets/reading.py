@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...data.record import Label, Note, Record, Row, merge_labels
+from ...data.record import Label, Note, PlacedText, Record, Row, merge_labels
 from ..tables.cells import cell_text
 from ..tables.names import is_text_name
 from ..tables.table import open_tables
 from .columns import SheetRow, read_rows, status_of
-from .labels import LABEL_COLUMNS, number, parse_label
-from .layout import NULL, STATUSES, TEXT_ROW
+from .labels import LABEL_COLUMNS, LOST_MENTION, is_bare_mention, number, parse_label, parse_mention
+from .layout import MENTION_OFFSETS, MENTION_ROW, NULL, STATUSES, TEXT_ROW
 
 FROM_ABOVE = "rows without a text, given the text above them"
 OTHER_TEXT = "rows whose text or question differs from others with their text_number (read apart)"
@@ -161,7 +161,22 @@ def _rows(review: _Review) -> Iterator[Row]:
         left_out = [row for row in bare if _status(row) not in ("none", TEXT_ROW)]
         notes += [Note(NO_LABELS, f"({row.place})") for row in left_out]
     if usable:
-        yield Row(_place(review.rows), _record(review, usable, labels), notes=notes)
+        record = _record(review, usable, labels)
+        mentions = _mentions(review.text, usable, notes)
+        was_searched = any(row.get(MENTION_OFFSETS) for row in usable)
+        if mentions or (was_searched and record.get("opinions") == []):
+            record["mentions"] = mentions
+        yield Row(_place(review.rows), record, notes=notes)
+
+
+def _mentions(text: str, rows: list[SheetRow], notes: list[Note]) -> list[PlacedText]:
+    by_place = {}
+    for row in rows:
+        if span := parse_mention(text, row):
+            by_place[span["start"], span["end"]] = span
+        elif is_bare_mention(row):
+            notes.append(Note(LOST_MENTION, f"({row.place})"))
+    return [by_place[place] for place in sorted(by_place)]
 
 
 def _status(row: SheetRow) -> str:
@@ -174,7 +189,7 @@ def _label(review: _Review, row: SheetRow) -> tuple[Label | None, list[Note]]:
         raise ValueError(row.problem)
     if status and status not in STATUSES:
         raise ValueError(f"the status is {row.get('status')!r}, not one of {', '.join(STATUSES)}")
-    if not _has_labels(row):
+    if not _has_labels(row) or is_bare_mention(row):
         return None, []
     if status in ("", "opinion"):
         return parse_label(review.text, row)
@@ -196,7 +211,8 @@ def _record(review: _Review, rows: list[SheetRow], labels: list[Label]) -> Recor
     record["text"] = review.text
     if first.meta:
         record["meta"] = first.meta
-    if labels or "none" in statuses:
+    only_mentioned = MENTION_ROW in statuses and not statuses & {"unlabelled", "error"}
+    if labels or "none" in statuses or only_mentioned:
         record["opinions"] = merge_labels(labels)
     elif "error" in statuses:
         record["error"] = first.get("error") or "the row could not be analysed"

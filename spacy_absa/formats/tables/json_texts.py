@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...data.record import Label, Note, Row
-from ..jsonl import load_object
+from ..jsonl import load_object, take_mentions
 from ..lines import mended_lines, open_text, unicode_encoding
 from . import json_array
 from .answers import choose_from_first
@@ -67,6 +67,7 @@ def _own(fields: Fields) -> Fields:
     if isinstance(labels, list) and isinstance(fields.get("text"), str):
         known = Label.__annotations__.keys()
         if all(isinstance(label, dict) and label.keys() <= known for label in labels):
+            take_mentions(fields)
             del fields["opinions"]
     if isinstance(fields.get("error"), str) and _OUR_ERROR.match(fields["error"][:500]):
         del fields["error"]
