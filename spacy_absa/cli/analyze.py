@@ -12,7 +12,7 @@ from ..data.record import Row
 from ..formats import ReadOptions
 from ..formats.aspects import named_file, read_aspects, read_terms
 from ..formats.files import STANDARD_STREAM
-from .messages import EncodingOption, GpuOption, say
+from .messages import DelimiterOption, EncodingOption, GpuOption, HeaderRowOption, say
 
 if TYPE_CHECKING:
     from ..analysis.run import Tally
@@ -59,13 +59,8 @@ def analyze(
         str | None, typer.Option(help="The column that holds each text's question.")
     ] = None,
     encoding: EncodingOption = None,
-    delimiter: Annotated[
-        str | None, typer.Option(help="One character, or tab. Usually told from the file.")
-    ] = None,
-    header_row: Annotated[
-        str | None,
-        typer.Option(help="The header's row, from 1; a range such as 1-3; or 0 for no header."),
-    ] = None,
+    delimiter: DelimiterOption = None,
+    header_row: HeaderRowOption = None,
     sheet: Annotated[
         list[str] | None, typer.Option(help="A sheet's name or number, or all. May repeat.")
     ] = None,

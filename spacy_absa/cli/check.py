@@ -11,7 +11,16 @@ from ..formats import read_rows
 from ..text.tokenizer import blank_pipeline
 from ..training.audit import count_labels, faults, findings, label_names
 from ..training.corpus import labelled_only
-from .messages import FromOption, OpinionLabelOption, TargetLabelOption
+from .messages import (
+    DelimiterOption,
+    EncodingOption,
+    FromOption,
+    HeaderRowOption,
+    OpinionLabelOption,
+    SheetOption,
+    TargetLabelOption,
+    sheet_options,
+)
 from .tables import table
 
 
@@ -21,14 +30,23 @@ def check(
     source_format: FromOption = None,
     target_label: TargetLabelOption = None,
     opinion_label: OpinionLabelOption = None,
+    encoding: EncodingOption = None,
+    delimiter: DelimiterOption = None,
+    header_row: HeaderRowOption = None,
+    sheet: SheetOption = None,
     lang: Annotated[str, typer.Option(help="The language whose tokenizer to check with.")] = "en",
 ) -> None:
     """Count the labels, and name every row that cannot be used."""
     nlp = blank_pipeline(lang)
+    options = sheet_options(encoding, delimiter, header_row, sheet)
     parts: list[tuple[Path, list[Row]]] = []
     for path in filter(None, (source, dev)):
         stream = read_rows(
-            path, source_format, target_label=target_label, opinion_label=opinion_label
+            path,
+            source_format,
+            target_label=target_label,
+            opinion_label=opinion_label,
+            options=options,
         )
         parts.append((path, list(respell(stream, *label_names(parts[0][1] if parts else [])))))
     sections = list(_counts([rows for _, rows in parts]))

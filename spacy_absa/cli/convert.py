@@ -13,7 +13,18 @@ from ..formats.annotation.uncertainty import lowest_score, pick_least_certain
 from ..formats.files import refuse_to_overwrite
 from ..text.tokenizer import blank_pipeline
 from ..training.audit import describe_rows, label_names
-from .messages import FromOption, OpinionLabelOption, TargetLabelOption, progress, say
+from .messages import (
+    DelimiterOption,
+    EncodingOption,
+    FromOption,
+    HeaderRowOption,
+    OpinionLabelOption,
+    SheetOption,
+    TargetLabelOption,
+    progress,
+    say,
+    sheet_options,
+)
 
 _LABEL_STUDIO = "label-studio"
 
@@ -42,6 +53,10 @@ def convert(
     ] = None,
     target_label: TargetLabelOption = None,
     opinion_label: OpinionLabelOption = None,
+    encoding: EncodingOption = None,
+    delimiter: DelimiterOption = None,
+    header_row: HeaderRowOption = None,
+    sheet: SheetOption = None,
     lang: Annotated[
         str, typer.Option(help="The language whose tokenizer makes a DocBin's Docs.")
     ] = "en",
@@ -50,7 +65,9 @@ def convert(
     as_tasks = _check_output(source, output, to)
     refuse_to_overwrite(output, *skip or [])
     read = partial(read_labelled, target_label=target_label, opinion_label=opinion_label)
-    rows = read(source, source_format)
+    rows = read(
+        source, source_format, options=sheet_options(encoding, delimiter, header_row, sheet)
+    )
     for line in describe_rows(source, rows, blank_pipeline(lang)):
         say(line)
     skipped = (row.record for path in skip or [] for row in read(path))

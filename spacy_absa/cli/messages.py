@@ -10,7 +10,7 @@ from tqdm import tqdm
 from typer.core import TyperCommand
 
 from ..errors import UsageError
-from ..formats import READERS
+from ..formats import READERS, ReadOptions
 from ..formats.files import NO_SPACE, STANDARD_STREAM
 
 Item = TypeVar("Item")
@@ -33,7 +33,22 @@ OpinionLabelOption = Annotated[
 EncodingOption = Annotated[
     str | None, typer.Option(help="Such as utf-8 or cp1250. Usually told from the file.")
 ]
+DelimiterOption = Annotated[
+    str | None, typer.Option(help="One character, or tab. Usually told from the file.")
+]
+HeaderRowOption = Annotated[
+    str | None,
+    typer.Option(help="The header's row, from 1; a range such as 1-3; or 0 for no header."),
+]
+SheetOption = Annotated[str | None, typer.Option(help="A workbook's sheet, by name or number.")]
 GpuOption = Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")]
+
+
+def sheet_options(
+    encoding: str | None, delimiter: str | None, header_row: str | None, sheet: str | None
+) -> ReadOptions:
+    sheets = (sheet,) if sheet else ()
+    return ReadOptions(encoding=encoding, delimiter=delimiter, header_row=header_row, sheet=sheets)
 
 
 def say(message: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from ..data.names import respell
 from ..data.record import Record, Row
@@ -17,7 +18,9 @@ from .research import acos, asqp, aste, pyabsa, semeval, towe
 from .research.reviews import merge_in_sentence, place_in_review
 from .sheets import reading as sheet
 from .tables import json_array
+from .tables.options import NO_OPTIONS, ReadOptions
 from .tables.table import TABLE_EXTENSIONS
+from .texts import refuse_unfit_options
 
 
 def _parsed(
@@ -67,22 +70,29 @@ def read_rows(
     *,
     target_label: str | None = None,
     opinion_label: str | None = None,
+    options: ReadOptions = NO_OPTIONS,
 ) -> Iterator[Row]:
     """The rows of a labelled file, as a stream. One that cannot be read has a `problem`.
 
     `target_label` and `opinion_label` name the span labels of an annotation tool's export.
+    `options` say how to read a sheet.
     """
     name = (format_name or _detect(path)).lower().replace("_", "-")
     if name not in READERS:
         raise UsageError(f"Unknown format {format_name!r}. Choose from: {', '.join(READERS)}.")
+    if name == "sheet":
+        refuse_unfit_options([path], options)
+        return respell(sheet.read(path, options))
+    if given := [flag for flag, value in options.by_flag().items() if value]:
+        raise UsageError(f"{given[0]} is for sheets, and {path} is read as {name}.")
     if name in _EXPORT_READERS:
         return respell(_EXPORT_READERS[name](path, target_label, opinion_label))
     return respell(READERS[name](path))
 
 
-def read_labelled(path: Path, format_name: str | None = None, **labels: str | None) -> list[Row]:
+def read_labelled(path: Path, format_name: str | None = None, **how: Any) -> list[Row]:
     """Every row of `read_rows`. The first one that cannot be read raises a UsageError."""
-    rows = list(read_rows(path, format_name, **labels))
+    rows = list(read_rows(path, format_name, **how))
     if bad := [row for row in rows if row.problem]:
         more = f" {len(bad) - 1:,} more cannot be read either: spacy-absa check names them."
         others = more if len(bad) > 1 else ""

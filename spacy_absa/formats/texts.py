@@ -1,6 +1,6 @@
 """Reading the texts to analyse, from one file or many."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -69,13 +69,17 @@ def read_inputs(files: Inputs, options: ReadOptions = NO_OPTIONS) -> Iterator[Ro
 
     The `notes` of a file's first row say in whole sentences how it was read.
     """
-    for flag, kinds in _APPLIES_TO.items():
-        if options.by_flag()[flag] and not any(extension(path) in kinds for path in files):
-            raise UsageError(f"{flag} is for {', '.join(kinds)} files, and the input has none.")
+    refuse_unfit_options(files, options)
     known: table_texts.KnownRoles = {}
     for path, added in files.items():
         rows = _read(path, options, known)
         yield from (_from_file(row, added) for row in rows) if added else rows
+
+
+def refuse_unfit_options(files: Collection[Path], options: ReadOptions) -> None:
+    for flag, kinds in _APPLIES_TO.items():
+        if options.by_flag()[flag] and not any(extension(path) in kinds for path in files):
+            raise UsageError(f"{flag} is for {', '.join(kinds)} files, and the input has none.")
 
 
 def read_texts(path: Path, options: ReadOptions = NO_OPTIONS) -> Iterator[Row]:

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.formats.exports import at, doccano_line
+from tests.formats.tables.reading import as_xlsx
 from tests.samples import SAMPLES, label, parse_jsonl, write_jsonl
 
 
@@ -101,6 +102,17 @@ def test_the_picks_are_spread_over_aspects_and_polarities(run, tmp_path):
 
     assert sorted(picks(4)) == ["0", "6", "7", "8"]
     assert picks(20)[-3:] == ["4", "5", "none"]
+
+
+def test_a_sheet_is_read_as_stated(run, fail, samples_file, tmp_path):
+    book, table = tmp_path / "a.xlsx", tmp_path / "a.csv"
+    book.write_bytes(as_xlsx(May=[["text"], ["Tea"]], June=[["text", "aspect"], ["Pie", "food"]]))
+    table.write_bytes("text~aspect\nPie~čaj\n".encode("cp1250"))
+    assert '"text": "Pie"' in run("convert", book, "-", "--sheet", "June").stdout
+    assert "čaj" in run("check", table, "--encoding", "cp1250", "--delimiter", "~").stdout
+    fail("check", book, "--sheet", "all", saying="one sheet at a time")
+    fail("check", table, "--sheet", "June", saying="--sheet is for .xlsx")
+    fail("convert", samples_file, "-", "--encoding", "cp1250", saying="--encoding is for sheets")
 
 
 def test_tasks_show_the_question_and_offer_a_request(run, tmp_path):

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...data.record import Label, Note, PlacedText, Record, Row, merge_labels
+from ...errors import UsageError
 from ..tables.cells import cell_text
 from ..tables.names import is_text_name
+from ..tables.options import NO_OPTIONS, ReadOptions
 from ..tables.table import open_tables
 from .columns import SheetRow, read_rows, status_of
 from .labels import LABEL_COLUMNS, LOST_MENTION, is_bare_mention, number, parse_label, parse_mention
@@ -34,10 +36,12 @@ class _Review:
         return row.get("question") in ("", self.question)
 
 
-def read(path: Path) -> Iterator[Row]:
+def read(path: Path, options: ReadOptions = NO_OPTIONS) -> Iterator[Row]:
     """A row for each text, and one for each sheet row that cannot be used."""
-    with open_tables(path, is_text_name) as tables:
+    with open_tables(path, is_text_name, options) as tables:
         table = next(tables)
+        if table.sheet and next(tables, None):
+            raise UsageError(f"{path}: labels are read from one sheet at a time. Name it.")
         sheet_rows, notes = read_rows(path, table)
         reviews = _Reviews(list(sheet_rows)).in_order()
     notes = table.notes + notes

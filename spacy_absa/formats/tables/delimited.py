@@ -13,7 +13,7 @@ from ...errors import UsageError
 from ..limits import MAX_ROW_CHARACTERS
 from ..lines import any_encoding, decoded_lines, encoding_notes, mend, text_blocks
 from .cells import SAMPLE_ROWS, Line, NamesText, Table, cell_text, is_blank, is_value, value_columns
-from .dialect import Dialect, detect, has_backslashed_quotes
+from .dialect import ONE_COLUMN, Dialect, detect, has_backslashed_quotes
 from .formulas import escape
 from .header import is_spaced, split_header
 from .options import ReadOptions
@@ -108,6 +108,8 @@ def _rows(
 def _swallowed_rows(cells: list[str], lines: list[str], dialect: Dialect) -> bool:
     """Whether a row's lines are rows themselves, which two stray quotes have joined."""
     width = len(cells)
+    if dialect.separator == ONE_COLUMN:
+        return _swallowed_texts(lines, dialect)
     if width < 2 or lines[-1].count(dialect.separator) < width - 1:
         return False
     rows = [line.rstrip("\r\n").split(dialect.separator) for line in lines if line.strip()]
@@ -132,6 +134,15 @@ def _swallowed_rows(cells: list[str], lines: list[str], dialect: Dialect) -> boo
     # A column of numbers marks rows, even if other cells are empty or left out.
     alike = max(sum(is_value(row[at]) for row in fitting if at < len(row)) for at in values)
     return 3 * alike > 2 * len(rows)
+
+
+def _swallowed_texts(lines: list[str], dialect: Dialect) -> bool:
+    """With no other column to go by, the rest of the file or an inch mark has to tell."""
+    # Excel ends a row with \r\n, and a line inside a cell with \n.
+    by_excel = lines[-1].endswith("\r\n") and not lines[0].endswith("\r\n")
+    if dialect.well_quoted or dialect.backslashed or by_excel or any('""' in x for x in lines):
+        return False
+    return dialect.well_quoted is False or bool(re.search(r'[^\W\d] \d+(\.\d+)?"\s*$', lines[-1]))
 
 
 def _is_words(cell: str) -> bool:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from .cells import Line, NamesText, is_blank, value_columns
+from .cells import SAMPLE_ROWS, Line, NamesText, is_blank, value_columns
 from .header import is_named, is_spaced, table_start
 
 # A tie goes to the one that is rarer in texts.
@@ -25,6 +25,8 @@ class Dialect:
     spaced: bool = False
     # A quote inside a cell is written \" and not "".
     backslashed: bool = False
+    # In one column, whether a quote that spans lines is to be trusted. None: it depends.
+    well_quoted: bool | None = True
 
     def rows(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
         return csv.reader(
@@ -51,13 +53,31 @@ def detect(
             dialect = Dialect(each, is_spaced(rows[start]))
             if fit := _fit(dialect, head, start, is_named(rows[start], names_text)):
                 fits[dialect] = fit
-    return max(fits, key=fits.__getitem__, default=Dialect(separator or ONE_COLUMN))
+    if fits or separator:
+        return max(fits, key=fits.__getitem__, default=Dialect(separator or ONE_COLUMN))
+    return Dialect(ONE_COLUMN, well_quoted=_is_well_quoted(head))
 
 
 def has_backslashed_quotes(blocks: Iterable[str], separator: str) -> bool:
     """Where quotes are doubled, only a quote or the cell's end can follow `\\"`."""
     pattern = re.compile(rf'\\"[^"\r\n{re.escape(separator)}]')
     return any("\\" in block and pattern.search(block) for block in blocks)
+
+
+def _is_well_quoted(head: list[str]) -> bool | None:
+    """Whether one column has quotes where a CSV writer puts them. None if no line tells."""
+    reader, start, lines = Dialect(ONE_COLUMN).rows(head), 0, []
+    for _ in reader:
+        lines += [head[start].rstrip("\r\n")] if reader.line_num == start + 1 else []
+        start = reader.line_num
+    # The sample may end inside a cell.
+    lines = lines[:-1] if len(head) >= SAMPLE_ROWS else lines
+    bare = [line for line in lines if not re.fullmatch(r'"([^"]|"")*+"', line)]
+    if any('"' in line for line in bare):
+        return False
+    if len(bare) < len(lines):
+        return True
+    return False if any("," in line for line in bare) else None
 
 
 def _fit(dialect: Dialect, head: list[str], start: int, named: bool) -> tuple[float, ...] | None:

@@ -20,6 +20,7 @@ from .cells import (
 from .names import is_question, is_usual_name
 
 _TITLE_ROWS = 20
+_SENTENCE_ENDS = (".", "!", "。")
 
 
 def split_header(lines: Iterator[Line], names_text: NamesText, stated: Sequence[int] = ()) -> Table:
@@ -62,6 +63,8 @@ def table_start(head: list[Line], names_text: NamesText, stated: Sequence[int] =
     usual = median_high(map(len, filled.values()))
     last_column = median_high(cells[-1] for cells in filled.values())
     top = list(filled)[:_TITLE_ROWS]
+    if under_details := _under_details(head, top, names_text):
+        return under_details
     named = [index for index in top if is_named(head[index], names_text)]
     # A title such as "Reviews, March" only looks like two column names.
     named = [index for index in named if not is_spaced(head[index])] or named
@@ -84,6 +87,44 @@ def table_start(head: list[Line], names_text: NamesText, stated: Sequence[int] =
     return lone[0] if under_title else first
 
 
+def _under_details(head: list[Line], top: list[int], names_text: NamesText) -> int | None:
+    """The header below a block of keys and values, such as `Exported | 1 March`."""
+
+    def is_name(cell: str) -> bool:
+        return not cell.endswith(":") and (names_text(cell) or is_usual_name(cell))
+
+    rows = [_texts(head[index]) for index in top]
+    if all(is_name(cell) or cell.endswith("?") for cell in rows[0]):
+        return None
+    for count, (index, cells) in enumerate(zip(top, rows, strict=True)):
+        if is_value(cells[0]) or any(cell.endswith(_SENTENCE_ENDS) for cell in cells):
+            break
+        details, line, below = rows[:count], head[index], head[index + 1 :]
+        if sum(len(row) == 2 for row in details) > 1 and not any(map(is_value, cells)):
+            values = value_columns(below)
+            heads = [
+                is_name(cell) or cell.endswith("?") or column in values
+                for column, cell in zip(_filled(line), cells, strict=True)
+            ]
+            apart = top[count - 1] < index - 1
+            is_header = any(map(is_name, cells)) and (apart or (len(cells) > 1 and all(heads)))
+            if is_header and _are_details(details, cells, [*filter(None, map(_texts, below))]):
+                return index
+        if len(cells) > 2:
+            break
+    return None
+
+
+def _are_details(above: list[list[str]], header: list[str], below: list[list[str]]) -> bool:
+    """Rows that are as wordy as those below may be reviews, and a cell that recurs is no name."""
+
+    def words(rows: list[list[str]]) -> int:
+        return median_high(max(len(cell.split()) for cell in row) for row in rows)
+
+    recurs = any(row[0] == header[0] for row in [*above, *below])
+    return bool(below) and not recurs and words(above) < words(below)
+
+
 def _ends_titles(head: list[Line], index: int, above: list[int]) -> bool:
     """Whether a row with a name in it starts the table, and is not an answer such as "Feedback"."""
     line, width = head[index], len(_filled(head[index]))
@@ -104,7 +145,7 @@ def _is_lower(head: list[Line], index: int) -> bool:
 
 def _is_header(line: Line, below: list[Line], names_text: NamesText) -> bool | None:
     """None if it only may be. A header that is analysed does less harm than a lost review."""
-    cells = [cell_text(line.cells[index]).strip() for index in _filled(line)]
+    cells = _texts(line)
     if is_named(line, names_text) or _heads_values(line, below):
         return True
     if any(map(is_value, cells)):
@@ -112,7 +153,7 @@ def _is_header(line: Line, below: list[Line], names_text: NamesText) -> bool | N
     if any(is_question(cell) or is_usual_name(cell) for cell in cells):
         return True
     most_words = 2 if len(line.cells) > 1 else 1
-    if any(len(cell.split()) > most_words or cell.endswith((".", "!", "。")) for cell in cells):
+    if any(len(cell.split()) > most_words or cell.endswith(_SENTENCE_ENDS) for cell in cells):
         return False
     return None
 
@@ -139,6 +180,10 @@ def is_named(line: Line, names_text: NamesText) -> bool:
 
 def _filled(line: Line) -> list[int]:
     return [index for index, cell in enumerate(line.cells) if not is_blank(cell)]
+
+
+def _texts(line: Line) -> list[str]:
+    return [cell_text(line.cells[index]).strip() for index in _filled(line)]
 
 
 def _without_empty_end(lines: Iterable[Line]) -> Iterator[Line]:

@@ -99,6 +99,39 @@ def test_stray_quotes_around_short_rows(read):
         read('id,text,reply\n1,"Top tea\n2,Slow\n3,A pie of 9",Sorry\n')
 
 
+@pytest.mark.parametrize("lines", ['"Top tea\nSlow\nA pie of 9"', '"Top tea\nSo called"\nHot, wet'])
+def test_stray_quotes_in_one_column(read, lines):
+    with pytest.raises(UsageError, match="line 3: a quote opens a cell that runs to line"):
+        read(f"text\nFine\n{lines}\nGood\n")
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator"),
+    [
+        (["Fine", "Hot\nand wet"], ","),
+        (["Hot, wet", "Tea\r\nI give it 9"], ","),
+        (["Hot, wet", "Tea\nI give it 9"], ";"),
+    ],
+)
+def test_true_cells_of_several_lines_in_one_column(read, cells, separator):
+    assert texts(read(as_csv(zip(["text", *cells]), separator))) == cells
+
+
+@pytest.mark.parametrize(
+    "details", ["Survey,Feedback\nMade by,Ann Lee\n", "Title:,Reviews\nResponses:,6\n"]
+)
+@pytest.mark.parametrize("header", ["guest,review", "\nid,What did you think?"])
+def test_details_above_the_table(read, details, header):
+    rows = as_csv(("Bob", review) for review in REVIEWS)
+    assert texts(read(f"{details}{header}\n{rows}")) == REVIEWS
+
+
+def test_an_answer_below_an_empty_row_is_no_header(read):
+    answers = ["Lovely", "Too hot", "", "Feedback", *REVIEWS]
+    rows = [["Guest", answer] if answer else [] for answer in answers]
+    assert texts(read(as_csv([["name", "review"], *rows]))) == answers
+
+
 def test_quotes_after_backslashes_may_come_late(read):
     content = "id,text\n" + "1,See C:\\new\n" * 300 + '2,"A \\"hot\\" tub, 6\\""\n3,""\n'
     assert texts(read(content))[-3:] == ["See C:\\new", 'A "hot" tub, 6"', ""]
