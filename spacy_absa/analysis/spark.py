@@ -96,7 +96,7 @@ def with_opinions(
     numbered = frame.toDF(*(f"column{number}" for number in range(len(frame.columns))))
     # Through mapInPandas, the other columns would change: long ids get rounded, NaN becomes null.
     return numbered.mapInArrow(
-        partial(_analyze_partition, sources, names, str(model), threshold, named),
+        partial(_analyze_partition, sources, names, str(model), threshold, aspects=named),
         types.StructType([*numbered.schema, *added]),
     ).toDF(*frame.columns, *added.names)
 
@@ -117,8 +117,8 @@ def _analyze_partition(
     names: list[str] | None,
     model: str,
     threshold: float | None,
-    aspects: tuple[Aspect, ...],
     batches: Iterable[pyarrow.RecordBatch],
+    aspects: tuple[Aspect, ...] = (),
 ) -> Iterator[pyarrow.RecordBatch]:
     # Workers have it, but the client of Spark Connect does not.
     from pyspark import SparkFiles

@@ -22,8 +22,8 @@ _HEADINGS = ("aspects", "categories", "topics", "terms")
 _MAX_CHARACTERS = 4_000_000
 _COST_OF_A_NODE = 20
 _ADVICE = (
-    "Each line is `name: description`, with a space after the colon. Put a text in quotes if it "
-    "has another colon, or starts with a sign."
+    "Each line is `name: description`, with a space after the colon, and lines that belong "
+    "together are indented alike. Put a text in quotes if it has a colon, or starts with a sign."
 )
 
 

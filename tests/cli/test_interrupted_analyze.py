@@ -139,6 +139,7 @@ def test_resuming_refuses_any_change_and_loses_nothing(run, fail, interrupt, tin
         (["--question", "Cons"], "--question changed"),
         (["--threshold", "0.9", "--id-column", "id"], "--id-column and --threshold changed"),
         (["--text-column", "TEXT"], "--text-column changed"),
+        (["--terms", "pasta"], "--terms changed"),
     ]:
         fail(*job.command, *options, "--resume", saying=message)
     fail(*job.changed(changed), "--resume", saying="the model changed")
