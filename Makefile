@@ -34,7 +34,7 @@ UV ?= uv
 .PHONY: test-lowest
 test-lowest:
 	$(UV) venv --clear --python $(LOWEST_PYTHON) .venv-lowest
-	$(UV) pip install --python .venv-lowest --resolution lowest-direct --extra onnx --extra spark -r pyproject.toml
+	$(UV) pip install --python .venv-lowest --resolution lowest-direct --extra spark -r pyproject.toml
 	$(UV) pip install --python .venv-lowest --editable . hypothesis pytest
 	.venv-lowest/bin/python -m pytest tests/smoke.py tests/analysis/test_spark.py
 

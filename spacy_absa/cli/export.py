@@ -3,7 +3,6 @@ from typing import Annotated
 
 import typer
 
-from ..training.exporting import export_pipeline
 from .messages import say
 
 
@@ -11,7 +10,8 @@ def export(
     model: Annotated[str, typer.Argument(help="A trained pipeline, or ready.")],
     output: Annotated[Path, typer.Argument(metavar="OUT", help="A new folder for the copy.")],
 ) -> None:
-    """Write a faster copy of a pipeline, with an int8 ONNX encoder. spacy.load opens it."""
-    say("Converting the encoder, which takes up to a few minutes.")
+    """Write a small copy of a pipeline, in int8, that only predicts. spacy.load opens it."""
+    from ..training.exporting import export_pipeline
+
     export_pipeline(model, output)
     say(f"The exported pipeline is in {output}.")

@@ -1,10 +1,12 @@
 """Grouping passages by length, and finding their words among a batch's token vectors."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
+import numpy
 from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
@@ -12,6 +14,9 @@ from thinc.types import Floats2d
 from ..text.passages import Passage
 
 Tok2Vec = Model[list[Doc], list[Floats2d]]
+
+_PADDING_STEP = 8
+_WORDS_A_PASS = 512
 
 
 def by_length(
@@ -29,6 +34,33 @@ def by_length(
         total += lengths[index]
     if group:
         yield group
+
+
+def by_padded_length(lengths: Sequence[int], budget: int) -> Iterator[tuple[int, list[int]]]:
+    """Groups of indices, each with the length to pad it to.
+
+    Padding changes how sums are rounded, so an item's depends on its own length alone.
+    """
+    alike = defaultdict(list)
+    for index, length in enumerate(lengths):
+        alike[length + -length % _PADDING_STEP].append(index)
+    # With the longest first, the threads finish together.
+    for padded, indices in sorted(alike.items(), reverse=True):
+        count = min(math.ceil(padded * len(indices) / budget), len(indices))
+        yield from ((padded, indices[first::count]) for first in range(count))
+
+
+def passes(
+    vectors: Floats2d, rows: Sequence[Sequence[int]]
+) -> Iterator[tuple[list[int], Floats2d, numpy.ndarray]]:
+    """Groups of `rows` for a head to predict from.
+
+    Each has its indices, its vectors end to end, and each word's place in those, -1 for padding.
+    """
+    for padded, group in by_padded_length([*map(len, rows)], _WORDS_A_PASS):
+        is_word = numpy.arange(padded) < numpy.array([[len(rows[index])] for index in group])
+        places = numpy.where(is_word, is_word.cumsum().reshape(is_word.shape) - 1, -1)
+        yield group, vectors[[*chain.from_iterable(rows[index] for index in group)]], places
 
 
 def pad(rows: Sequence[Sequence[Any]], filler: Any = -1) -> list[list[Any]]:
@@ -54,7 +86,7 @@ def word_vectors(
     rows = token_rows(docs, passages)
 
     def backprop(gradient: Floats2d) -> Any:
-        return backprop_tok2vec(split_by_doc(backprop_dropout(gradient), docs))
+        return backprop_tok2vec(split(backprop_dropout(gradient), [*map(len, docs)]))
 
     return WordVectors(vectors, rows, backprop)
 
@@ -68,9 +100,8 @@ def token_rows(docs: list[Doc], passages: list[Passage]) -> list[list[int]]:
     ]
 
 
-def split_by_doc(vectors: Floats2d, docs: list[Doc]) -> list[Floats2d]:
-    ends = accumulate(map(len, docs))
-    return [vectors[end - len(doc) : end] for doc, end in zip(docs, ends, strict=True)]
+def split(vectors: Floats2d, lengths: list[int]) -> list[Floats2d]:
+    return [vectors[start:end] for start, end in pairwise(accumulate(lengths, initial=0))]
 
 
 def tok2vec_width(tok2vec: Tok2Vec, docs: list[Doc]) -> int:

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
+import numpy
 import spacy
 from spacy.tokens import Doc
 from thinc.api import Dropout, Model
 
 from ..decoding.tags import TAG_COUNTS, TagScores, spans_to_tags, tags_to_spans, viterbi
+from ..engine.tagging import iog_graph
 from ..nn.iog import IOG, Queries
 from ..text.passages import Passage
-from .batches import Tok2Vec, by_length, pad, tok2vec_width, word_vectors
+from .batches import Tok2Vec, pad, passes, tok2vec_width, word_vectors
 from .shim import ModuleShim, shim_of, wrap
-
-_WORDS_A_PASS = 2048
 
 
 class Query(NamedTuple):
@@ -62,7 +62,7 @@ def build_iog(
     refs: dict[str, Any] = {
         "tok2vec": tok2vec,
         "dropout": Dropout(),
-        "heads": wrap(ModuleShim(IOG, settings)),
+        "heads": wrap(ModuleShim(IOG, settings, graph=iog_graph)),
     }
     return Model(
         "iog", _forward, init=_init, layers=[*refs.values()], refs=refs, attrs={"relabel": _relabel}
@@ -93,7 +93,7 @@ def _forward(
     shim = shim_of(heads)
     words = word_vectors(model, batch.docs, [query.passage for query in batch.queries], is_train)
     if batch.gold is not None:
-        queries = _tensors(batch.queries, words.rows, shim)
+        queries = shim.tensors(_columns(batch.queries, pad(words.rows)))
         tags = shim.tensor(
             [spans_to_tags(gold.spans, queries.rows.shape[1]) for gold in batch.gold]
         )
@@ -102,18 +102,21 @@ def _forward(
         loss, backprop = heads((words.vectors, queries, allowed), is_train)
         return loss, lambda gradient: words.backprop(backprop(gradient))
     spans: list[list[tuple[int, int]]] = [[] for _ in batch.queries]
-    for group in by_length([len(rows) for rows in words.rows], _WORDS_A_PASS):
-        queries = _tensors([batch.queries[i] for i in group], [words.rows[i] for i in group], shim)
-        scores = TagScores(*map(model.ops.to_numpy, heads.predict((words.vectors, queries))))
-        tagged = viterbi(scores, [len(words.rows[index]) for index in group])
+    begun = [
+        (group, shim.begin(vectors, _columns([batch.queries[index] for index in group], rows)))
+        for group, vectors, rows in passes(words.vectors, words.rows)
+    ]
+    for group, scores in begun:
+        tagged = viterbi(TagScores(*scores()), [len(words.rows[index]) for index in group])
         for index, row in zip(group, tagged, strict=True):
             spans[index] = tags_to_spans(row)
     return spans, lambda _: []
 
 
-def _tensors(queries: list[Query], rows: list[list[int]], shim: ModuleShim) -> Queries:
+def _columns(queries: list[Query], rows: Any) -> Queries:
+    """As numpy arrays."""
     columns = [
         (*(target or (0, len(passage.words))), target is None, aspect, polarity)
         for passage, target, aspect, polarity in queries
     ]
-    return Queries(shim.tensor(pad(rows)), *shim.tensor(columns).unbind(1))
+    return Queries(rows, *numpy.array(columns).T.copy())

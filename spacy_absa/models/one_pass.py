@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import chain
 from typing import Any
 
+import numpy
 import spacy
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -11,8 +12,9 @@ from thinc.api import Dropout, Model, xp2torch
 from torch import Tensor
 
 from ..decoding.opinions import Logits, decode
+from ..engine.one_pass import one_pass_graph
 from ..nn.one_pass import ANY_ASPECT, REQUEST, OnePass, Supervision
-from .batches import Tok2Vec, by_length, pad, tok2vec_width, word_vectors
+from .batches import Tok2Vec, pad, passes, tok2vec_width, word_vectors
 from .detection import (
     DetectorInput,
     DetectorModel,
@@ -26,15 +28,16 @@ from .piece_encoder import encoder_shims
 from .sharing import published
 from .shim import ModuleShim, shim_of, wrap
 
-_WORDS_A_PASS = 1024
+_NO_SPANS = numpy.zeros((0, 3), int)
 
 
 @spacy.registry.architectures("spacy-absa.OnePass.v1")
 def build_one_pass(tok2vec: Tok2Vec, width: int = 256, max_target_words: int = 10) -> DetectorModel:
+    settings = {"width": width, "max_target_words": max_target_words}
     refs: dict[str, Any] = {
         "tok2vec": published(tok2vec),
         "dropout": Dropout(),
-        "heads": wrap(ModuleShim(OnePass, {"width": width, "max_target_words": max_target_words})),
+        "heads": wrap(ModuleShim(OnePass, settings, graph=one_pass_graph)),
     }
     return Model(
         "one_pass",
@@ -97,10 +100,13 @@ def _forward(
         loss, backprop = heads(inputs, is_train)
         return loss, lambda gradient: words.backprop(backprop(gradient))
     found = []
-    for group in by_length([len(rows) for rows in words.rows], _WORDS_A_PASS):
-        rows = shim.tensor(pad([words.rows[index] for index in group]))
-        logits = Logits(*map(model.ops.to_numpy, heads.predict((words.vectors, rows))))
-        found += [it._replace(passage=group[it.passage]) for it in decode(logits, batch.floor)]
+    begun = [
+        (group, shim.begin(vectors, rows, None, _NO_SPANS))
+        for group, vectors, rows in passes(words.vectors, words.rows)
+    ]
+    for group, logits in begun:
+        decoded = decode(Logits(*logits()), batch.floor)
+        found += [it._replace(passage=group[it.passage]) for it in decoded]
     return found, lambda _: []
 
 

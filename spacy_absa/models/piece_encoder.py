@@ -2,43 +2,48 @@
 
 import json
 from collections.abc import Callable
-from importlib.util import find_spec
 from itertools import accumulate
 from typing import Any, Literal
 
+import numpy
+import safetensors.torch
 import torch
 from spacy.tokens import Doc
-from thinc.api import Model
+from thinc.api import Model, get_torch_default_device
 from thinc.types import Floats2d
+from torch import Tensor
 
 from ..doc.question import question_of
+from ..engine.encoder import BertEncoder, ExportedGraph, is_known
+from ..engine.running import begin
 from ..errors import UsageError
 from ..nn.encoder import Encoder, has_fast_bfloat16
-from ..nn.onnx_encoder import OnnxEncoder, to_int8_onnx
+from ..nn.packing import pack, widen, without_adapter
 from ..text.pieces import Pieces, PieceSequence
-from .batches import by_length, pad
-from .shim import CONFIG, Files, ModuleShim, module_shims, shim_of, wrap
+from .batches import by_length, by_padded_length, pad
+from .shim import CONFIG, WEIGHTS, Files, ModuleShim, guard_forks, module_shims, shim_of, wrap
 
-Precision = Literal["float32", "bfloat16", "auto"]
+Precision = Literal["int8", "float32", "bfloat16", "auto"]
+# For each sequence that has been begun, what waits for its pass, and its rows of that.
+Begun = dict[tuple[tuple[int, ...], ...], tuple[Callable[[], numpy.ndarray], slice]]
 
 GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"
 
 _PIECES_A_PASS = 1536
-# The exported encoder is quickest while a pass stays in the processor's cache.
-_PIECES_AN_EXPORTED_PASS = 512
+# The engine is quickest while a pass stays in the processor's cache.
+_PIECES_AN_ENGINE_PASS = 384
 # About what one more pass costs.
 _MOST_PADDING = 48
 # Dropout inside attention rules out torch's fused kernel.
 _OVERRIDES: dict[str, Any] = {"attention_probs_dropout_prob": 0.0}
 
 
-def require_onnx(*modules: str) -> None:
-    if not all(map(find_spec, modules)):
-        raise UsageError('Exported pipelines need an extra. In your clone: pip install ".[onnx]"')
-
-
 class EncoderShim(ModuleShim):
-    """Saves the tokenizer and the architecture with the weights, so loading needs no network."""
+    """Saves the tokenizer and the architecture with the weights, so loading needs no network.
+
+    Building a transformers model takes seconds, so saved weights stay as they were read until
+    torch is needed.
+    """
 
     folder = "encoder"
     pieces: Pieces
@@ -56,6 +61,26 @@ class EncoderShim(ModuleShim):
         self.precision = precision
         # Set where the component has handed in a ready model's weights.
         self.is_given = False
+        self._stored: Files = {}
+
+    @property
+    def module(self) -> Any:
+        if stored := self._stored:
+            # When this happens must not change the random numbers of a training run.
+            with torch.random.fork_rng(devices=[]):
+                module = _build_encoder(**self.cfg)
+            module.load_state_dict(widen(safetensors.torch.load(stored[WEIGHTS])))
+            self.set_module(self.cfg, module)
+        return self._model
+
+    def set_module(self, cfg: dict[str, Any], module: Any = None) -> None:
+        super().set_module(cfg, module)
+        self._stored = {}
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        is_staying = self._stored and (device_type == self.device.type or GRAPH in self._stored)
+        if not is_staying and self.module is not None:
+            super().to_device(device_type, device_id)
 
     def load_pretrained(self) -> None:
         # Importing transformers takes seconds, which commands that only read files can spare.
@@ -89,25 +114,45 @@ class EncoderShim(ModuleShim):
 
     @property
     def is_exported(self) -> bool:
-        return isinstance(self.module, OnnxEncoder)
+        return GRAPH in self._stored or bool(self.cfg.get("exported"))
 
     def export(self) -> None:
-        self.set_module(self.cfg, OnnxEncoder(to_int8_onnx(self.module)))
+        cfg = self.cfg | {"adapter": {}, "exported": True}
+        weights = safetensors.torch.save(pack(self._plain_state()))
+        self.restore(self.files() | {CONFIG: json.dumps(cfg).encode(), WEIGHTS: weights})
 
     def files(self) -> Files:
-        if self.module is None:
-            return {}
-        graph = {GRAPH: self.module.graph} if self.is_exported else {}
-        weights = graph | {CONFIG: json.dumps(self.cfg).encode()} if graph else super().files()
-        return weights | {TOKENIZER: self.pieces.json.encode()}
+        weights = self._stored | {CONFIG: json.dumps(self.cfg).encode()}
+        weights = weights if self._stored else super().files()
+        return weights and weights | {TOKENIZER: self.pieces.json.encode()}
 
     def restore(self, files: Files) -> None:
-        if GRAPH in files:
-            require_onnx("onnxruntime")
-            self.set_module(json.loads(files[CONFIG]), OnnxEncoder(files[GRAPH]))
-        else:
-            super().restore(files)
+        guard_forks()
+        self.cfg = json.loads(files[CONFIG])
+        name = GRAPH if GRAPH in files else WEIGHTS
+        self._stored = {name: files[name]}
+        self._model = self._adam = self._engine = None
+        self._device = torch.device("cpu") if name == GRAPH else get_torch_default_device()
         self._set_tokenizer(files[TOKENIZER].decode())
+
+    def _plain_state(self) -> dict[str, Tensor]:
+        stored = self._stored
+        state = safetensors.torch.load(stored[WEIGHTS]) if stored else self._model.state_dict()
+        return without_adapter(state) if self.cfg.get("adapter") else state
+
+    def _is_halved(self, precision: Precision) -> bool:
+        return has_fast_bfloat16(self.device) if precision == "auto" else precision == "bfloat16"
+
+    def _has_engine(self) -> bool:
+        is_plain = self.is_exported or not self._is_halved(self.precision)
+        can_run = self.device.type == "cpu" and is_plain and is_known(self.cfg["config"])
+        return can_run or GRAPH in self._stored
+
+    def _build_engine(self) -> Any:
+        if GRAPH in self._stored:
+            return ExportedGraph(self._stored[GRAPH])
+        int8 = self.precision == "int8" or self.is_exported
+        return BertEncoder(self.cfg["config"], self._plain_state(), int8=int8)
 
     def question_pieces(self, doc: Doc, is_train: bool) -> PieceSequence:
         """Nothing, unless training has shown this encoder a question: one would only confuse it."""
@@ -120,8 +165,7 @@ class EncoderShim(ModuleShim):
     def _run(self, arguments: tuple[Any, ...], is_train: bool) -> Any:
         """The last argument says which of the padded pieces' vectors are wanted."""
         *inputs, wanted = arguments
-        precision = "auto" if is_train else self.precision
-        halved = has_fast_bfloat16(self.device) if precision == "auto" else precision == "bfloat16"
+        halved = self._is_halved("auto" if is_train else self.precision)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=halved):
             return self.module(*inputs).flatten(0, 1).index_select(0, wanted)
 
@@ -151,17 +195,47 @@ def _init(model: Model[Any, Any], X: Any = None, Y: Any = None) -> None:
     model.set_dim("nO", shim.cfg["width"])
 
 
+def begin_encoding(
+    model: Model[Any, Any], sequences: list[PieceSequence], begun: Begun
+) -> Callable[[], Floats2d]:
+    """Starts to predict, for those sequences that are not among the `begun` ones."""
+    shim = shim_of(model.layers[0])
+    if not sequences or (engine := shim.engine()) is None:
+        return lambda: _in_torch(model, sequences, False)[0]
+    keys = [tuple(map(tuple, sequence)) for sequence in sequences]
+    new = [each for each in dict(zip(keys, sequences, strict=True)).items() if each[0] not in begun]
+    for padded, group in by_padded_length(
+        [len(it.pieces) for _, it in new], _PIECES_AN_ENGINE_PASS
+    ):
+        result, end = begin("encoder", engine, [new[index][1] for index in group], padded), 0
+        for key, sequence in (new[index] for index in group):
+            begun[key] = result, slice(end, end := end + len(sequence.wanted))
+    places = [begun[key] for key in keys]
+    return lambda: model.ops.asarray2f(
+        numpy.concatenate([result()[rows] for result, rows in places])
+    )
+
+
 def _forward(
     model: Model[Any, Any], sequences: list[PieceSequence], is_train: bool
 ) -> tuple[Floats2d, Callable[[Floats2d], list[Any]]]:
-    shim = shim_of(model.layers[0])
-    if is_train and shim.is_exported:
+    if not is_train:
+        return begin_encoding(model, sequences, {})(), lambda _: []
+    if shim_of(model.layers[0]).is_exported:
         raise UsageError("An exported pipeline cannot be trained. Use the one that it came from.")
-    budget = _PIECES_AN_EXPORTED_PASS if shim.is_exported else _PIECES_A_PASS
+    return _in_torch(model, sequences, is_train)
+
+
+def _in_torch(
+    model: Model[Any, Any], sequences: list[PieceSequence], is_train: bool
+) -> tuple[Floats2d, Callable[[Floats2d], list[Any]]]:
+    shim = shim_of(model.layers[0])
     firsts = list(accumulate((len(sequence.wanted) for sequence in sequences), initial=0))
     vectors = model.ops.alloc2f(firsts[-1], shim.cfg["width"])
     passes = []
-    for group in by_length([len(sequence.pieces) for sequence in sequences], budget, _MOST_PADDING):
+    for group in by_length(
+        [len(sequence.pieces) for sequence in sequences], _PIECES_A_PASS, _MOST_PADDING
+    ):
         pieces, types, wanted = zip(*(sequences[index] for index in group), strict=True)
         longest = len(pieces[-1])
         inputs = (

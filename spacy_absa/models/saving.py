@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import srsly
 from thinc.api import Model
 
+from . import sharing
 from .shim import CONFIG, Files, ModuleShim, module_shims
 
 FORMAT = "0.2"
@@ -65,22 +66,30 @@ def other_layers(message: dict[str, Any]) -> Files:
 
 
 def model_files(model: Model[Any, Any]) -> Files:
+    sharing.note_saved(model)
+    files = {
+        f"{folder}/{name}": content
+        for folder, shim in _folders(model)
+        for name, content in shim.files().items()
+    }
+    if not sharing.has_other_weights(model):
+        return files
     message = model.to_dict()
-    files: Files = {}
-    folders = numbered(shim.folder for shim in module_shims(model))
     for node, stored in zip(model.walk(), message["shims"], strict=True):
-        for index, shim in enumerate(node.shims):
-            if isinstance(shim, ModuleShim):
-                own: Any = srsly.msgpack_loads(stored[index])
-                folder, stored[index] = next(folders), b""
-                files |= {f"{folder}/{name}": content for name, content in own.items()}
+        stored[:] = [
+            b"" if isinstance(shim, ModuleShim) else it
+            for shim, it in zip(node.shims, stored, strict=True)
+        ]
     return files | other_layers(message)
+
+
+def _folders(model: Model[Any, Any]) -> Iterator[tuple[str, ModuleShim]]:
+    shims = module_shims(model)
+    return zip(numbered(shim.folder for shim in shims), shims, strict=True)
 
 
 def restore_model(model: Model[Any, Any], saved: Saved) -> None:
     if OTHER_LAYERS in saved.files:
         model.from_bytes(saved.files[OTHER_LAYERS])
-    shims = module_shims(model)
-    for folder, shim in zip(numbered(shim.folder for shim in shims), shims, strict=True):
-        if saved.learned:
-            shim.restore(saved.folder(folder))
+    for folder, shim in _folders(model) if saved.learned else ():
+        shim.restore(saved.folder(folder))

@@ -1,8 +1,10 @@
 """One encoding of each text for both components: the detector publishes, the tagger follows."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -16,11 +18,21 @@ from thinc.types import Floats2d
 from ..doc.question import question_of
 from ..errors import UsageError
 from .batches import Tok2Vec
+from .shim import ModuleShim
 
 _Result = tuple[list[Floats2d], Callable[[list[Floats2d]], Any]]
 
-# Each thread keeps the vectors of its latest batch only, and none are left on the Docs.
-_latest = threading.local()
+
+class _Latest(threading.local):
+    """Each thread keeps the vectors of its latest batch only, and none are left on the Docs."""
+
+    def __init__(self) -> None:
+        # Both begin with the Doc's stamp. What is begun waits for several Docs, of which it is one.
+        self.vectors: WeakKeyDictionary[Doc, tuple[Any, Floats2d]] = WeakKeyDictionary()
+        self.begun: WeakKeyDictionary[Doc, tuple[Any, Any, int]] = WeakKeyDictionary()
+
+
+_latest = _Latest()
 
 
 @dataclass
@@ -62,7 +74,6 @@ class _Publisher(Shim):
         return self.id, self.steps, question_of(doc), doc.to_array([IDX, SENT_START]).tobytes()
 
     def to_bytes(self) -> bytes:
-        self.is_saved = True
         return b""
 
     def from_bytes(self, data: bytes) -> "_Publisher":
@@ -104,6 +115,35 @@ def link(detector: Model[Any, Any], tagger: Model[Any, Any]) -> None:
         node.attrs["link"].publisher = publisher
 
 
+def encoded_ahead(detector: Model[Any, Any], parts: Iterable[list[Doc]]) -> Iterable[list[Doc]]:
+    """The parts of a batch. The encoder works on the later ones while the earlier are decoded."""
+    publisher = next((it for it in _publishers(detector) if "begin" in it.tok2vec.attrs), None)
+    if publisher is None:
+        return parts
+    _latest.vectors.clear()
+    read, sentences = [], {}  # type: ignore[var-annotated]
+    for docs in parts:
+        read.append(docs)
+        # Predicting meets the same fault, and takes it to the pipeline's error handler.
+        with suppress(Exception):
+            vectors = cache(publisher.tok2vec.attrs["begin"](publisher.tok2vec, docs, sentences))
+            for index, doc in enumerate(docs):
+                _latest.begun[doc] = publisher.stamp(doc), vectors, index
+    return read
+
+
+def has_other_weights(model: Model[Any, Any]) -> bool:
+    """Whether it has layers from spaCy or spacy-transformers."""
+    shims = (shim for node in model.walk() for shim in node.shims)
+    has_shims = not all(isinstance(shim, ModuleShim | _Publisher) for shim in shims)
+    return has_shims or any(node.param_names for node in model.walk())
+
+
+def note_saved(detector: Model[Any, Any]) -> None:
+    for publisher in _publishers(detector):
+        publisher.is_saved = True
+
+
 def forget_vectors(detector: Model[Any, Any]) -> None:
     for publisher in _publishers(detector):
         publisher.steps += 1
@@ -136,7 +176,7 @@ def _init_published(model: Tok2Vec, X: Any = None, Y: Any = None) -> None:
 
 def _publish(model: Tok2Vec, docs: list[Doc], is_train: bool) -> _Result:
     publisher: Any = model.shims[0]
-    if not publisher.followed:
+    if is_train and not publisher.followed:
         return model.layers[0](docs, is_train)
     if is_train:
         publisher.flush()
@@ -144,11 +184,16 @@ def _publish(model: Tok2Vec, docs: list[Doc], is_train: bool) -> _Result:
         gradients = [model.ops.alloc2f(*array.shape) for array in vectors]
         publisher.update = _Update(docs, vectors, gradients, backprop)
         return vectors, publisher.update.add
-    _latest.vectors = WeakKeyDictionary()
-    vectors, backprop = model.layers[0](docs, is_train)
-    for doc, array in zip(docs, vectors, strict=True):
-        _latest.vectors[doc] = (publisher.stamp(doc), array)
-    return vectors, backprop
+    stamps = [*map(publisher.stamp, docs)]
+    begun = [_latest.begun.pop(doc, (None, None, 0)) for doc in docs]
+    if stamps == [stamp for stamp, _, _ in begun]:
+        vectors = [result()[index] for _, result, index in begun]
+    else:
+        _latest.vectors.clear()
+        vectors = model.layers[0].predict(docs)
+    if publisher.followed:
+        _latest.vectors.update(zip(docs, zip(stamps, vectors, strict=True), strict=True))
+    return vectors, lambda _: []
 
 
 def _follow(model: Tok2Vec, docs: list[Doc], is_train: bool) -> _Result:
@@ -166,7 +211,7 @@ def _follow(model: Tok2Vec, docs: list[Doc], is_train: bool) -> _Result:
         if update is not None and update.docs == docs:
             return update.vectors, update.add
         return publisher.tok2vec(docs, is_train)
-    latest = getattr(_latest, "vectors", {})
+    latest = _latest.vectors
     found = {
         doc: latest[doc][1]
         for doc in docs

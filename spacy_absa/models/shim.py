@@ -2,8 +2,10 @@
 
 import json
 import os
+import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 import numpy
@@ -22,6 +24,8 @@ from thinc.api import (
 from thinc.types import ArgsKwargs
 from torch import Tensor, nn
 
+from ..engine.graph import Graph
+from ..engine.running import Session, begin
 from ..nn.packing import widen
 
 # Contents by relative path.
@@ -29,9 +33,11 @@ Files = dict[str, bytes]
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
 
+_BUILDING = threading.Lock()
+
 
 @cache
-def _guard_forks() -> None:
+def guard_forks() -> None:
     """OpenMP's threads do not survive a fork: `nlp.pipe(n_process=2)` would wait for ever."""
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
@@ -42,6 +48,7 @@ class ModuleShim(PyTorchShim):
 
     `build(**cfg)` makes the module. `cfg` is saved with the weights, and holds the config's
     `settings` that shape them. Settings that a user may override when loading are not saved.
+    On a CPU, `graph(module)` predicts in the module's place.
     """
 
     folder = "heads"
@@ -52,6 +59,7 @@ class ModuleShim(PyTorchShim):
         settings: dict[str, Any],
         rate_scale: float = 1.0,
         layer_decay: float = 1.0,
+        graph: Callable[[Any], Graph] | None = None,
     ) -> None:
         super().__init__(None)
         self.settings = settings
@@ -60,6 +68,11 @@ class ModuleShim(PyTorchShim):
         self._rate_scale = rate_scale
         self._layer_decay = layer_decay
         self._adam: torch.optim.AdamW | None = None
+        self._graph = graph
+        self._engine: Any = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_engine": None}
 
     @property
     def module(self) -> Any:
@@ -77,11 +90,11 @@ class ModuleShim(PyTorchShim):
         self._device = next(self._model.parameters(), torch.empty(0, device="cpu")).device
 
     def set_module(self, cfg: dict[str, Any], module: nn.Module | None = None) -> None:
-        _guard_forks()
+        guard_forks()
         self.cfg = cfg
         module = self._build(**cfg) if module is None else module
         self._model = module.to(get_torch_default_device()).eval()
-        self._adam = None
+        self._adam = self._engine = None
         self._find_device()
 
     def tensor(self, values: Any) -> Tensor:
@@ -91,12 +104,45 @@ class ModuleShim(PyTorchShim):
             array.astype("f") if array.dtype == float else array, device=self._device
         )
 
+    def engine(self) -> Any:
+        """What predicts from the present weights, or None where torch has to."""
+        if not self._has_engine():
+            return None
+        if (engine := self._engine) is None:
+            with _BUILDING:
+                engine = self._engine = self._engine or self._build_engine()
+        return engine
+
+    def _has_engine(self) -> bool:
+        return self._graph is not None and self._device.type == "cpu"
+
+    def _build_engine(self) -> Any:
+        assert self._graph is not None
+        return Session(self._graph(self._model))
+
+    def begin(self, vectors: Any, *arguments: Any) -> Callable[[], list[numpy.ndarray]]:
+        """Starts to predict. An argument is a numpy array, a NamedTuple of them, or None."""
+        if (engine := self.engine()) is None:
+            return partial(self._predict_in_torch, vectors, *arguments)
+        given = (it if isinstance(it, tuple) else [it] for it in arguments if it is not None)
+        return begin("heads", engine, vectors, *chain.from_iterable(given))
+
+    def _predict_in_torch(self, vectors: Any, *arguments: Any) -> list[numpy.ndarray]:
+        inputs = (xp2torch(vectors, device=self._device), *map(self.tensors, arguments))
+        outputs = self.predict(ArgsKwargs(inputs, {}))
+        return [it.cpu().numpy() for it in (outputs if isinstance(outputs, tuple) else [outputs])]
+
+    def tensors(self, argument: Any) -> Any:
+        if isinstance(argument, tuple):
+            return type(argument)(*map(self.tensor, argument))
+        return None if argument is None else self.tensor(argument)
+
     def predict(self, inputs: ArgsKwargs) -> Any:
         with torch.no_grad():
             return self._run(inputs.args, is_train=False)
 
     def begin_update(self, inputs: ArgsKwargs) -> tuple[Tensor, Callable[[ArgsKwargs], Any]]:
-        self._model.train()
+        self.module.train()
         try:
             output = torch.atleast_1d(self._run(inputs.args, is_train=True))
         finally:
@@ -115,7 +161,7 @@ class ModuleShim(PyTorchShim):
     def adam(self) -> torch.optim.AdamW:
         if self._adam is None:
             by_depth: dict[int, list[nn.Parameter]] = {}
-            for name, weight in self._model.named_parameters():
+            for name, weight in self.module.named_parameters():
                 depth = self._model.depth(name) if self._layer_decay != 1 else 0
                 by_depth.setdefault(depth, []).append(weight)
             groups = [
@@ -138,6 +184,7 @@ class ModuleShim(PyTorchShim):
             nn.utils.clip_grad_norm_(self._model.parameters(), optimizer.grad_clip)
         self.adam.step()
         self.adam.zero_grad()
+        self._engine = None
 
     def files(self) -> Files:
         if self._model is None:

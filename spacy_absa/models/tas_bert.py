@@ -13,9 +13,10 @@ from thinc.api import Dropout, Model
 from ..decoding.calibration import sigmoid
 from ..decoding.opinions import Found
 from ..decoding.tags import TAG_COUNTS, TagScores, spans_to_tags, tags_to_spans, viterbi
+from ..engine.tagging import tas_bert_graph
 from ..nn.tas_bert import PairGold, TASBERTHeads
 from ..text.pieces import PieceSequence
-from .batches import pad
+from .batches import pad, passes
 from .detection import DetectorInput, DetectorModel, Gold, label_words
 from .piece_encoder import EncoderShim, Precision, encoder_shims, piece_encoder
 from .shim import ModuleShim, shim_of, wrap
@@ -39,13 +40,15 @@ def build_tas_bert(
     scheme: Literal["BIO", "TO"] = "BIO",
     decoder: Literal["crf", "softmax"] = "crf",
     no_pairs: int | None = 4,
-    precision: Precision = "float32",
+    precision: Precision = "int8",
 ) -> DetectorModel:
     """`no_pairs` is how many "no" pairs of a sentence each update draws; None takes all."""
     refs: dict[str, Any] = {
         "encoder": piece_encoder(EncoderShim(name, precision, {})),
         "dropout": Dropout(),
-        "heads": wrap(ModuleShim(TASBERTHeads, {"scheme": scheme, "decoder": decoder})),
+        "heads": wrap(
+            ModuleShim(TASBERTHeads, {"scheme": scheme, "decoder": decoder}, graph=tas_bert_graph)
+        ),
     }
     # A function is not serialised, so a config that trains on can still change the number.
     attrs = {"sample": _Sampler(no_pairs)}
@@ -88,13 +91,17 @@ def _forward(
         sequences = [_join(sentences[asked.passage], endings[asked.pair]) for asked in questions]
         vectors, backprop = encoder(sequences, is_train)
         ends = list(accumulate((len(sequence.wanted) for sequence in sequences), initial=0))
-        return vectors, shim.tensor(pad([*map(range, ends, ends[1:])])), backprop
+        return vectors, [*map(range, ends, ends[1:])], backprop
 
     if batch.gold is None:
         found = []
         everything = (_Question(i, pair) for i in range(len(sentences)) for pair in endings)
-        for questions in minibatch(everything, _QUESTIONS_A_PASS):
-            yes, *scores = map(model.ops.to_numpy, heads.predict(encode(questions)[:2]))
+        answered = (
+            ([some[index] for index in group], shim.begin(*inputs)())
+            for some in minibatch(everything, _QUESTIONS_A_PASS)
+            for group, *inputs in passes(*encode(some)[:2])
+        )
+        for questions, (yes, *scores) in answered:
             lengths = [len(sentences[asked.passage].wanted) for asked in questions]
             tags = viterbi(TagScores(*scores), lengths)
             for asked, score, row in zip(questions, sigmoid(yes).tolist(), tags, strict=True):
@@ -103,15 +110,15 @@ def _forward(
                     targets: list[tuple[int, int] | None] = [*spans] or [None]
                     aspect, polarity = asked.pair
                     found += [Found(asked.passage, at, aspect, polarity, score) for at in targets]
-        return found, lambda _: []
+        return sorted(found, key=lambda it: (it.aspect, it.polarity)), lambda _: []
 
     questions = list(_training_questions(batch, batch.gold, [*endings], model.attrs["sample"]))
     if not questions:
         return model.ops.alloc1f(1), lambda _: []
     vectors, rows, backprop_encoder = encode(questions)
     vectors, backprop_dropout = model.get_ref("dropout")(vectors, is_train)
-    gold = _answers(questions, batch.gold, rows.shape[1] - 1, shim)
-    loss, backprop = heads((vectors, rows, gold), is_train)
+    gold = _answers(questions, batch.gold, max(map(len, rows)) - 1, shim)
+    loss, backprop = heads((vectors, shim.tensor(pad(rows)), gold), is_train)
     return loss, lambda gradient: backprop_encoder(backprop_dropout(backprop(gradient)))
 
 

@@ -3,23 +3,31 @@
 from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, NamedTuple
 
 import spacy
 from spacy.tokens import Doc
 from thinc.api import Model
-from thinc.types import Floats2d
+from thinc.types import Floats2d, Ints1d
 
 from ..errors import UsageError
 from ..text.passages import split_passages
-from .batches import Tok2Vec, split_by_doc, token_rows
-from .piece_encoder import EncoderShim, Precision, encoder_shims, piece_encoder
+from ..text.pieces import PieceSequence
+from .batches import Tok2Vec, split, token_rows
+from .piece_encoder import (
+    Begun,
+    EncoderShim,
+    Precision,
+    begin_encoding,
+    encoder_shims,
+    piece_encoder,
+)
 
 
 @spacy.registry.architectures("spacy-absa.Transformer.v1")
 def build_transformer(
     name: str,
-    precision: Precision = "float32",
+    precision: Precision = "int8",
     rate_scale: float = 0.3,
     layer_decay: float = 0.8,
     word_dropout: float = 0.1,
@@ -37,6 +45,7 @@ def build_transformer(
         init=_init,
         layers=[piece_encoder(shim)],
         dims={"nO": None},
+        attrs={"begin": _begin},
     )
 
 
@@ -45,37 +54,61 @@ def _init(model: Tok2Vec, X: Any = None, Y: Any = None) -> None:
     model.set_dim("nO", model.layers[0].get_dim("nO"))
 
 
-def _forward(
-    word_dropout: float, model: Tok2Vec, docs: list[Doc], is_train: bool
-) -> tuple[list[Floats2d], Callable[[list[Floats2d]], Any]]:
-    encoder = model.layers[0]
-    (shim,) = encoder_shims(encoder)
-    questions = {doc: shim.question_pieces(doc, is_train) for doc in docs}
+class _Layout(NamedTuple):
+    """The encoder's input, and the `places` of its output among the tokens of all Docs.
+
+    One piece often covers several Chinese characters. Reversing the vector of all but the first,
+    the `inner` ones, tells the heads where such a word begins.
+    """
+
+    sequences: list[PieceSequence]
+    places: Ints1d
+    inner: Ints1d
+    lengths: list[int]
+
+    def by_doc(self, model: Tok2Vec, encoded: Floats2d) -> list[Floats2d]:
+        vectors = model.ops.alloc2f(sum(self.lengths), encoded.shape[1])
+        vectors[self.places] = encoded
+        vectors[self.inner] = vectors[self.inner][:, ::-1]
+        return split(vectors, self.lengths)
+
+
+def _lay_out(model: Tok2Vec, docs: list[Doc], word_dropout: float | None = None) -> _Layout:
+    """With a `word_dropout`, for training."""
+    (shim,) = encoder_shims(model.layers[0])
+    questions = {doc: shim.question_pieces(doc, word_dropout is not None) for doc in docs}
     passages = [passage for doc in docs for passage in split_passages(doc)]
-    sequences, rows, inner_rows = [], [], []
+    sequences, rows, inner = [], [], []
     for passage, passage_rows in zip(passages, token_rows(docs, passages), strict=True):
         core = slice(passage.core.start, passage.core.stop)
         sequence = shim.pieces.of_passage(passage)
-        if is_train and shim.cfg["mask_piece"] is not None:
+        if word_dropout is not None and shim.cfg["mask_piece"] is not None:
             sequence = shim.pieces.hide_words(sequence, word_dropout, shim.cfg["mask_piece"])
-        asked = sequence.followed_by(questions[passage.doc])
-        sequences.append(asked._replace(wanted=sequence.wanted[core]))
+        firsts, asked = sequence.wanted, sequence.followed_by(questions[passage.doc])
+        sequences.append(PieceSequence(asked.pieces, asked.types, firsts[core]))
         rows += passage_rows[core]
         if not passage.doc.vocab.writing_system.get("has_letters", True):
-            firsts = sequence.wanted
-            inner_rows += [
-                passage_rows[i] for i in passage.core if i and firsts[i] == firsts[i - 1]
-            ]
-    places, inner = model.ops.asarray1i(rows), model.ops.asarray1i(inner_rows)
-    vectors = model.ops.alloc2f(sum(map(len, docs)), shim.cfg["width"])
-    vectors[places], backprop_encoder = encoder(sequences, is_train)
-    # One piece often covers several Chinese characters. Reversing the vector of all but the
-    # first tells the heads where such a word begins.
-    vectors[inner] = vectors[inner][:, ::-1]
+            inner += [passage_rows[i] for i in passage.core if i and firsts[i] == firsts[i - 1]]
+    return _Layout(
+        sequences, model.ops.asarray1i(rows), model.ops.asarray1i(inner), [*map(len, docs)]
+    )
+
+
+def _begin(model: Tok2Vec, docs: list[Doc], begun: Begun) -> Callable[[], list[Floats2d]]:
+    layout = _lay_out(model, docs)
+    encoded = begin_encoding(model.layers[0], layout.sequences, begun)
+    return lambda: layout.by_doc(model, encoded())
+
+
+def _forward(
+    word_dropout: float, model: Tok2Vec, docs: list[Doc], is_train: bool
+) -> tuple[list[Floats2d], Callable[[list[Floats2d]], Any]]:
+    layout = _lay_out(model, docs, word_dropout if is_train else None)
+    encoded, backprop_encoder = model.layers[0](layout.sequences, is_train)
 
     def backprop(gradients: list[Floats2d]) -> Any:
         gradient = model.ops.xp.concatenate(gradients)
-        gradient[inner] = gradient[inner][:, ::-1]
-        return backprop_encoder(gradient[places])
+        gradient[layout.inner] = gradient[layout.inner][:, ::-1]
+        return backprop_encoder(gradient[layout.places])
 
-    return split_by_doc(vectors, docs), backprop
+    return layout.by_doc(model, encoded), backprop

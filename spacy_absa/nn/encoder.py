@@ -5,6 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from .packing import ADAPTER_GAIN
+
 
 def has_fast_bfloat16(device: torch.device) -> bool:
     """Without these instructions bfloat16 is emulated, and slower than float32."""
@@ -31,7 +33,9 @@ class Encoder(nn.Module):
                 for name, layer in transformer.named_modules()
                 if isinstance(layer, nn.Linear) and self.depth(name) < adapter_layers
             ]
-            config = LoraConfig(r=adapter_rank, lora_alpha=2 * adapter_rank, target_modules=adapted)
+            config = LoraConfig(
+                r=adapter_rank, lora_alpha=ADAPTER_GAIN * adapter_rank, target_modules=adapted
+            )
             inject_adapter_in_model(config, transformer)
 
     def forward(self, pieces: Tensor, types: Tensor, mask: Tensor) -> Tensor:

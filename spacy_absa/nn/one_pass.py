@@ -9,7 +9,7 @@ from torch.nn import functional
 from .tagging import FORBIDDEN
 
 # Fixed, so that an opinion's score does not depend on the threshold.
-_LEAST_TARGET = 0.05
+LEAST_TARGET = 0.05
 # After its aspects, a row of cells has one for any aspect, and one for "it is a request".
 ANY_ASPECT, REQUEST = -2, -1
 # Requests are rare, and one cell beside many. At a weight of 1 the encoder hardly learns them.
@@ -207,18 +207,24 @@ class OnePass(nn.Module):
         return state
 
     def forward(
-        self, vectors: Tensor, rows: Tensor, gold: Supervision | None = None
+        self,
+        vectors: Tensor,
+        rows: Tensor,
+        gold: Supervision | None = None,
+        given: Tensor | None = None,
     ) -> Tensor | tuple[Tensor, ...]:
         """The summed loss, given gold; else the fields of `Logits`.
 
-        `rows` is (batch, words): each word's index in `vectors`, -1 for padding.
+        `rows` is (batch, words): each word's index in `vectors`, -1 for padding. `given` spans are
+        labelled instead of the likely targets.
         """
         words, mask = functional.embedding(rows.clamp(min=0), vectors), rows >= 0
         held, implicit = self.sentence_labels(words, mask)
         targets = self.targets(words, mask)
         if not self.has_targets:
             targets = torch.full_like(targets, FORBIDDEN)
-        spans = _likely_spans(targets) if gold is None else gold.spans
+        is_given = given is not None and len(given)
+        spans = gold.spans if gold else given if is_given else _likely_spans(targets)
         slots = torch.cat([implicit, self.span_labels(words, mask, spans, held)])
         if gold is not None:
             return self._loss(torch.cat([held, slots]), targets, gold)
@@ -248,5 +254,5 @@ class OnePass(nn.Module):
 def _likely_spans(logits: Tensor) -> Tensor:
     """(spans, 3) sentence, start and end: for each first word its best span, if that is likely."""
     best, extra = logits.max(2)
-    sentence, start = (best.sigmoid() >= _LEAST_TARGET).nonzero().unbind(1)
+    sentence, start = (best.sigmoid() >= LEAST_TARGET).nonzero().unbind(1)
     return torch.stack([sentence, start, start + extra[sentence, start] + 1], dim=1)

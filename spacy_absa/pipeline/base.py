@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ from ..text.tokenizer import add_review_rules
 from .ready_start import ready_name, take_encoders, take_heads
 
 _TOKENS_A_BATCH = 20_000
+_DOCS_A_PART, _TOKENS_A_PART = 64, 3000
 _LOADING = threading.Lock()
 
 
@@ -71,16 +73,12 @@ class OpinionPipe(TrainablePipe):
             shim.rate_share = self._trained_rate_share
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        # No looking ahead: the tagger then gets the very batch that the detector just encoded.
-        batch: list[Doc] = []
-        tokens = 0
-        for doc in stream:
-            batch.append(doc)
-            tokens += len(doc)
-            if len(batch) >= batch_size or tokens >= _TOKENS_A_BATCH:
-                yield from super().pipe(batch, batch_size=batch_size)
-                batch, tokens = [], 0
-        yield from super().pipe(batch, batch_size=batch_size)
+        # A batch goes on in parts, so that what follows runs while the encoder is still at work.
+        self._learned()
+        for batch in _portions(stream, batch_size, _TOKENS_A_BATCH):
+            parts = map(list, _portions(batch, _DOCS_A_PART, _TOKENS_A_PART))
+            for part in sharing.encoded_ahead(self.model, parts):
+                yield from super().pipe(part, batch_size=batch_size)
 
     def update(
         self,
@@ -206,6 +204,21 @@ class OpinionPipe(TrainablePipe):
                 "erase opinions."
             )
         return [example.predicted for example in examples[:10]], labels
+
+
+def _portions(stream: Iterable[Doc], most_docs: int, most_tokens: int) -> Iterator[Iterator[Doc]]:
+    """No Doc is read before it is needed: the tagger then gets what the detector just encoded."""
+
+    def portion(docs: Iterator[Doc]) -> Iterator[Doc]:
+        tokens = 0
+        for doc in islice(docs, max(most_docs, 1)):
+            tokens += len(doc)
+            yield doc
+            if tokens >= most_tokens:
+                return
+
+    stream = iter(stream)
+    return (portion(chain([first], stream)) for first in stream)
 
 
 def located_gold(example: Example) -> list[Label] | None:

@@ -1,4 +1,4 @@
-"""A trained pipeline's copy with int8 ONNX encoders."""
+"""A trained pipeline's copy with its encoders' weights in int8."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from spacy.language import Language
 
 from ..errors import UsageError
 from ..formats.files import scratch_folder
-from ..models.piece_encoder import EncoderShim, encoder_shims, require_onnx
+from ..models.piece_encoder import EncoderShim, encoder_shims
 from ..pipeline.base import OpinionPipe
 from ..pipeline.loading import load_pipeline
 
@@ -17,13 +17,12 @@ def encoders_of(nlp: Language) -> list[EncoderShim]:
 
 
 def export_pipeline(name: str, output: Path) -> None:
-    require_onnx("onnxruntime", "onnxscript")
     if output.exists() and not (output.is_dir() and not any(output.iterdir())):
         raise UsageError(f"{output} exists already. Remove it, or choose another name.")
     nlp = load_pipeline(name)
     encoders = encoders_of(nlp)
     if not encoders:
-        raise UsageError(f"{name} has no transformer, which is the part that export speeds up.")
+        raise UsageError(f"{name} has no transformer, which is the part that export makes smaller.")
     if any(encoder.is_exported for encoder in encoders):
         raise UsageError(f"{name} is exported already.")
     with scratch_folder(output.parent) as folder:

@@ -1,18 +1,16 @@
-import os
 import pickle
 import shutil
-import sys
 
 import pytest
 import spacy
 
 from spacy_absa.errors import UsageError
-from spacy_absa.models import piece_encoder
 from spacy_absa.training.exporting import export_pipeline
-from tests.samples import ROOT, SAMPLES, TEXTS, summary
+from tests.samples import SAMPLES, TEXTS, summary
 from tests.tiny import examples_of
 
 EXPECTED = [record["opinions"] for record in SAMPLES]
+WEIGHTS = "tasd_detector/encoder/model.safetensors"
 
 
 @pytest.fixture(scope="module")
@@ -30,17 +28,17 @@ def test_the_copy_finds_the_same_opinions(exported, options):
     assert [summary(doc) for doc in docs] == [*EXPECTED, [], []]
 
 
-def test_the_scores_are_near_the_original_ones(tiny_model, exported):
+def test_the_scores_are_the_original_ones(tiny_model, exported):
     original, copy = (
         [op.score for doc in spacy.load(folder).pipe(TEXTS) for op in doc._.opinions]
         for folder in (tiny_model, exported)
     )
-    assert copy == pytest.approx(original, abs=0.05)
+    assert copy == original
 
 
-def test_the_copy_does_not_name_the_folders_of_whoever_made_it(exported):
-    weights = (exported / "tasd_detector/encoder/model.onnx").read_bytes()
-    assert [path for path in (ROOT, sys.prefix) if os.fsencode(f"{path}{os.sep}") in weights] == []
+def test_the_copy_is_smaller(tiny_model, exported):
+    original, copy = ((folder / WEIGHTS).stat().st_size for folder in (tiny_model, exported))
+    assert copy < 0.7 * original
 
 
 def test_it_can_be_saved_again_and_pickled(exported, tmp_path):
@@ -63,14 +61,8 @@ def test_mistakes(fail, tiny_model, exported, tmp_path):
     assert not any(tmp_path.iterdir())
 
 
-def test_without_the_extra_the_message_names_it(exported, monkeypatch):
-    monkeypatch.setattr(piece_encoder, "find_spec", lambda _: None)
-    with pytest.raises(UsageError, match=r"\.\[onnx\]"):
-        spacy.load(exported)
-
-
-def test_a_damaged_graph_is_refused(exported, tmp_path):
-    weights = shutil.copytree(exported, tmp_path / "model") / "tasd_detector/encoder/model.onnx"
+def test_damaged_weights_are_refused(exported, tmp_path):
+    weights = shutil.copytree(exported, tmp_path / "model") / WEIGHTS
     data = weights.read_bytes()
     weights.write_bytes(data[:-900] + b"\xff" * 9 + data[-891:])
     with pytest.raises(UsageError, match="damaged"):

@@ -1,0 +1,1 @@
+"""Prediction on a CPU: each network as an ONNX graph, made from its weights when first needed."""
