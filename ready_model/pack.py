@@ -6,16 +6,14 @@ from pathlib import Path
 import numpy
 import safetensors.torch
 import spacy
-import torch
 import typer
 from spacy.language import Language
-from torch import Tensor
 from transformers import AutoModel
 
 from spacy_absa.formats import read_labelled
 from spacy_absa.models.shim import WEIGHTS
 from spacy_absa.nn.encoder import Encoder
-from spacy_absa.nn.packing import SCALE
+from spacy_absa.nn.packing import pack as pack_weights
 from spacy_absa.ready.catalogue import READY, READY_MODELS, model_path
 from spacy_absa.ready.loader import read_component
 from spacy_absa.ready.phrases import LAYERS
@@ -27,17 +25,7 @@ from .measures import has
 from .score import analysed
 from .teacher import COMPONENTS
 
-_SMALLEST_PACKED = 20_000
 _MOST_FALSE_COMPLAINTS = 0.07
-
-
-def pack_weights(state: dict[str, Tensor]) -> dict[str, Tensor]:
-    packed = dict(state)
-    for name, weight in state.items():
-        if weight.dim() == 2 and weight.numel() >= _SMALLEST_PACKED:
-            scale = weight.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
-            packed[name], packed[name + SCALE] = (weight / scale).round().to(torch.int8), scale
-    return packed
 
 
 def pack_phrase_encoder() -> None:

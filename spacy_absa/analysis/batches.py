@@ -1,7 +1,6 @@
 """Rows of text in, one record for each out, in order."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 
 from spacy.language import Language
 
@@ -27,7 +26,6 @@ def analyze_rows(nlp: Language, rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """A quantised model's results depend on the batch, so only the rows decide where one ends."""
     batch: list[Row] = []
     characters = 0
     for row in rows:
@@ -38,15 +36,6 @@ def batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
             batch, characters = [], 0
     if batch:
         yield batch
-
-
-def skip_whole_batches(rows: Iterator[Row], count: int) -> tuple[Iterator[Row], int]:
-    """The rows from the last batch boundary within `count` rows, and how many short that is."""
-    for batch in batches(rows):
-        if len(batch) > count:
-            return chain(batch, rows), count
-        count -= len(batch)
-    return rows, 0
 
 
 def readable_texts(batch: list[Row]) -> tuple[list[str], list[str | None]]:

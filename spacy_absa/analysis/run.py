@@ -12,7 +12,6 @@ from ..data.record import Record, Row, bare_mentions
 from ..errors import UsageError
 from ..formats import ReadOptions, input_files, output_format, read_inputs, write_records
 from ..formats.files import STANDARD_STREAM, refuse_to_overwrite
-from .batches import skip_whole_batches
 from .fingerprint import fingerprint
 from .journal import Fingerprint, Journal, journal_beside
 from .terms import with_mentions
@@ -95,10 +94,9 @@ def analyze_files(job: Job, say: Say, progress: Progress) -> Tally:
             with journal_beside(job.output) as journal:
                 _begin(journal, fingerprint(files, job.reading, job.model), job.resume, say)
                 try:
-                    rows, again = skip_whole_batches(rows, journal.count)
-                    results = _results(analyzer, rows, job.model.terms)
-                    with progress(results, total, journal.count - again) as analyzed:
-                        journal.extend(row.record for row in islice(analyzed, again, None))
+                    results = _results(analyzer, islice(rows, journal.count, None), job.model.terms)
+                    with progress(results, total, journal.count) as analyzed:
+                        journal.extend(row.record for row in analyzed)
                     write_records(tally.count(journal.records()), job.output, lang=analyzer.lang)
                     journal.discard()
                 except _NothingAnalysed:

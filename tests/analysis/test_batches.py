@@ -1,23 +1,5 @@
-from hypothesis import given
-from hypothesis import strategies as st
-
 from spacy_absa.analysis import workers
-from spacy_absa.analysis.batches import batches, skip_whole_batches
 from spacy_absa.data.record import Row
-
-
-def places(rows):
-    return [[row.place for row in batch] for batch in batches(rows)]
-
-
-@given(st.lists(st.sampled_from([0, 10, 30_000, 90_000]), max_size=20), st.data())
-def test_skipping_rows_moves_no_batch_boundary(lengths, data):
-    rows = [Row(str(number), {"text": "a" * length}) for number, length in enumerate(lengths)]
-    count = data.draw(st.integers(0, len(rows)))
-    rest, repeated = skip_whole_batches(iter(rows), count)
-    rest = list(rest)
-    assert rest[repeated:] == rows[count:]
-    assert places(rest) == [batch for batch in places(rows) if int(batch[-1]) >= count]
 
 
 class Echo:

@@ -101,17 +101,15 @@ def test_resuming_does_only_the_rest(run, interrupt, seen_batches, tiny_model, t
 
 
 @pytest.mark.parametrize("tail", [b"", b'{"id": 6, "te', b'{"id": 6}', b"\0\0\0\n{}\n"])
-def test_a_batch_that_a_crash_cut_short_is_done_again_whole(
+def test_a_batch_that_a_crash_cut_short_goes_on_after_its_last_whole_row(
     run, interrupt, seen_batches, tiny_model, tmp_path, tail
 ):
     job = Job(tmp_path, tiny_model, 14)
     interrupt(job)
     job.journal.write_bytes(b"".join(job.journal.read_bytes().splitlines(True)[:6]) + tail)
     assert "after 6 finished rows" in run(*job.command, "--resume").stderr
-    resumed = seen_batches.copy()
-    seen_batches.clear()
+    assert [*map(len, seen_batches)] == [4, 4]
     assert job.output.read_bytes() == job.uninterrupted_output(run)
-    assert resumed == seen_batches[1:]
 
 
 def test_progress_counts_whole_batches_from_where_the_run_resumes(

@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 
 from spacy_absa import Opinion
 from spacy_absa.errors import UsageError
-from spacy_absa.models.piece_encoder import EncoderShim
+from spacy_absa.models import transformer
 from spacy_absa.models.shim import shim_of
 from spacy_absa.ready.catalogue import model_path
 from tests.samples import SAMPLES, TEXTS, label, summary
@@ -94,8 +94,8 @@ def test_a_component_without_weights_says_so(name, lang, config):
 @pytest.fixture
 def encoder_passes(monkeypatch):
     passes = []
-    run = EncoderShim.__call__
-    monkeypatch.setattr(EncoderShim, "__call__", lambda *args: passes.append(1) or run(*args))
+    lay_out = transformer._lay_out
+    monkeypatch.setattr(transformer, "_lay_out", lambda *args: passes.append(1) or lay_out(*args))
     return passes
 
 
