@@ -44,6 +44,7 @@ class Found(NamedTuple):
     polarity: int
     score: float
     request: bool | None = None
+    is_given: bool = False
 
 
 class _Target(NamedTuple):
@@ -69,6 +70,18 @@ def decode(logits: Logits, floor: float) -> Iterator[Found]:
             score, request = float(scores[index, polarity]), logits.requests[slot, polarity] > 0
             for aspect in _aspects(logits.pairs[slot, :, polarity]):
                 yield Found(sentence, span, aspect, polarity, score, bool(request))
+
+
+def judge(logits: Logits, floor: float) -> Iterator[Found]:
+    """The opinions about `spans` themselves, which need not be targets, nor be judged at all."""
+    count = len(logits.held)
+    chances = _beside_the_likeliest(sigmoid(logits.polarities[count:]))
+    scores = numpy.minimum(chances, sigmoid(logits.held)[logits.spans[:, 0]])
+    for index, polarity in numpy.argwhere(scores >= floor).tolist():
+        sentence, start, end = logits.spans[index].tolist()
+        aspect = int(logits.pairs[count + index, :, polarity].argmax())
+        score, request = scores[index, polarity], logits.requests[count + index, polarity] > 0
+        yield Found(sentence, (start, end), aspect, polarity, float(score), bool(request), True)
 
 
 def _settle(chances: numpy.ndarray, held: numpy.ndarray) -> numpy.ndarray:

@@ -1,5 +1,6 @@
 """What `tasd_detector` gives its architectures, and what they give back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -44,13 +45,17 @@ class Gold:
 
 
 class DetectorInput(NamedTuple):
-    """With `gold` the output is the loss; without, the `Found` that score at least `floor`."""
+    """With `gold` the output is the loss; without, the `Found` that score at least `floor`.
+
+    `given` are the passage, start and end of spans to judge, whether they are targets or not.
+    """
 
     docs: list[Doc]
     passages: list[Passage]
     labels: Labels
     gold: Gold | None = None
     floor: float = 0.5
+    given: Sequence[tuple[int, int, int]] = ()
 
 
 class Relabelling(NamedTuple):

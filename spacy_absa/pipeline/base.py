@@ -23,7 +23,7 @@ from ..models.migration import migrate
 from ..models.saving import Saved, model_files, read_saved, restore_model
 from ..models.shim import CONFIG, module_shims
 from ..ready.catalogue import READY_MODELS
-from ..ready.loader import read_component
+from ..ready.loader import read_component, ready_component
 from ..text.tokenizer import add_review_rules
 from .ready_start import ready_name, take_encoders, take_heads
 
@@ -92,15 +92,9 @@ class OpinionPipe(TrainablePipe):
         examples = list(examples)
         validate_examples(examples, f"{type(self).__name__}.update")
         losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
-        batch, size = self._training_batch(examples)
-        if size:
-            set_dropout_rate(self.model, drop)
-            loss, backprop = self.model.begin_update(batch)
-            backprop(self.model.ops.alloc1f(1) + 1 / size)
-            losses[self.name] += float(loss[0]) / size
-            if sgd:
-                self.finish_update(sgd)
+        losses[self.name] = losses.get(self.name, 0.0) + self._learn(examples, drop)
+        if sgd:
+            self.finish_update(sgd)
         return losses
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
@@ -115,6 +109,17 @@ class OpinionPipe(TrainablePipe):
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "OpinionPipe":
         return self._restore(read_component(Path(path)))
+
+    def _learn(self, examples: list[Example], drop: float) -> float:
+        return backpropagate(self.model, *self._training_batch(examples), drop)
+
+    def _start_from(self, ready: Saved) -> None:
+        """Take what else the ready model's component has, beside its encoder and heads."""
+
+    def _take_heads(self, name: str) -> dict[str, Any] | None:
+        if learned := take_heads(self.model, name, self.factory, self._trained_rate_share):
+            self._start_from(ready_component(name, self.factory))
+        return learned
 
     def _saved(self) -> Saved:
         return Saved(self._learned(), model_files(self.model))
@@ -143,9 +148,7 @@ class OpinionPipe(TrainablePipe):
                 self._lang,
             )
         name = ready_name(sharing.followed(self.model) or self.model)
-        return (
-            take_heads(self.model, name, self.factory, self._trained_rate_share) if name else None
-        )
+        return self._take_heads(name) if name else None
 
     def _learned(self) -> dict[str, Any]:
         """A component that was added bare takes the ready model's weights when first used."""
@@ -153,7 +156,7 @@ class OpinionPipe(TrainablePipe):
             with _LOADING:
                 name, share = ready_name(self.model), self._trained_rate_share
                 is_bare = name and READY_MODELS[name].lang == self._lang and not self.cfg
-                if name and is_bare and (cfg := take_heads(self.model, name, self.factory, share)):
+                if name and is_bare and (cfg := self._take_heads(name)):
                     take_encoders(self.model, share)
                     self.cfg = cfg
         return self.cfg
@@ -219,6 +222,16 @@ def _portions(stream: Iterable[Doc], most_docs: int, most_tokens: int) -> Iterat
 
     stream = iter(stream)
     return (portion(chain([first], stream)) for first in stream)
+
+
+def backpropagate(model: Model[Any, Any], batch: Any, size: int, drop: float) -> float:
+    """The mean loss over the batch's `size` items."""
+    if not size:
+        return 0.0
+    set_dropout_rate(model, drop)
+    loss, backprop = model.begin_update(batch)
+    backprop(model.ops.alloc1f(1) + 1 / size)
+    return float(loss[0]) / size
 
 
 def located_gold(example: Example) -> list[Label] | None:

@@ -8,7 +8,9 @@ from ..text.passages import Passage, split_passages, touching
 from .base import located_gold
 
 
-def align(examples: list[Example], labels: Labels) -> tuple[list[Passage], Gold]:
+def align(
+    examples: list[Example], labels: Labels, *, with_aspects: bool
+) -> tuple[list[Passage], Gold]:
     """The passages of the annotated examples, and their gold."""
     passages: list[Passage] = []
     gold = Gold()
@@ -25,7 +27,7 @@ def align(examples: list[Example], labels: Labels) -> tuple[list[Passage], Gold]
                 passages=[first + index for index in _scope(label, doc_passages)],
                 target=None,
                 implicit=False,
-                aspect=_number(label.get("aspect"), labels.aspects),
+                aspect=_number(label.get("aspect"), labels.aspects) if with_aspects else None,
                 polarity=_number(label.get("polarity"), labels.polarities),
                 request=label.get("request"),
             )

@@ -23,6 +23,7 @@ _SHARED_SETTINGS = {"targets": None, "trained_rate_share": 0.3}
     default_config={
         "model": {"@architectures": "spacy-absa.OnePass.v1", "tok2vec": _TOK2VEC},
         "threshold": None,
+        "aspects": None,
         **_SHARED_SETTINGS,
     },
     # The other tasks count a little, so that data without aspects or targets has a best model.
@@ -34,11 +35,12 @@ def make_detector(
     model: Model[Any, Any],
     targets: str | None,
     threshold: float | None,
+    aspects: Any,
     trained_rate_share: float,
 ) -> TrainablePipe:
     from .detector import TASDDetector
 
-    return TASDDetector(nlp, model, name, targets, trained_rate_share, threshold)
+    return TASDDetector(nlp, model, name, targets, trained_rate_share, threshold, aspects)
 
 
 @Language.factory(

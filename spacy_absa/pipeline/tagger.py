@@ -24,6 +24,7 @@ from ..models.transformer import build_transformer
 from ..text.passages import Passage, split_passages, touching
 from .base import OpinionPipe, located_gold
 from .detector import TASDDetector
+from .naming import own_aspect
 from .relabelling import LABEL_KEYS, adopted_names, names_of
 
 _DOCS_A_BATCH = 256
@@ -126,7 +127,7 @@ class TOWETagger(OpinionPipe):
 
     def _queries(self, passages: list[Passage], opinion: Opinion) -> list[Query]:
         """One query, except for an implicit opinion that is not tied to a single sentence."""
-        aspect = _number(opinion.aspect, self.cfg["aspects"])
+        aspect = _number(own_aspect(opinion), self.cfg["aspects"])
         polarity = _number(opinion.polarity, self.cfg["polarities"])
         anchor = opinion.target or opinion.sent
         if anchor is None:
