@@ -31,8 +31,18 @@ def read_labels(path: Path = LABELS) -> Iterator[tuple[str, Record]]:
         record = sentence_record(source, number, review, *line["span"])
         if zlib.crc32(record["text"].encode()) != line["crc32"]:
             raise UsageError(f"{record['id']} is not the sentence that was labelled.")
-        record["opinions"] = merge_labels([_label(record["text"], it) for it in line["opinions"]])
+        labels = [_label(record["text"], it) for it in line["opinions"]]
+        topics = {_key(it): its["topic"] for it, its in zip(labels, line["opinions"], strict=True)}
+        record["opinions"] = merge_labels(labels)
+        record["meta"] = {
+            "topics": [topics[_key(label)] for label in record["opinions"]],
+            "mentions": line.get("mentions", []),
+        }
         yield review.part, record
+
+
+def _key(label: Label) -> str:
+    return repr((label["target"], label["aspect"], label["polarity"]))
 
 
 def _label(text: str, stored: dict[str, Any]) -> Label:

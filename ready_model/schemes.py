@@ -1,0 +1,80 @@
+"""Sets of aspects to learn matching from, and which opinion belongs to which aspect of each."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from benchmarks.datasets import ROOT, load_parts
+from spacy_absa.data.aspects import OTHER, Aspect
+from spacy_absa.data.record import Label, Record, span_text
+
+from .sources import DOWNLOADS, ROAST, nhs_answers, wording
+
+_NHS_FIRST_TOPIC = 11
+_NHS_NO_TOPIC = ("Not assigned", "Labelling not possible", "Safeguarding concerns?")
+
+# A record's number, and that of one of its opinions.
+OpinionNumber = tuple[int, int]
+
+
+class Lesson(NamedTuple):
+    """`members` has each aspect's opinions by its name, and those of none under OTHER."""
+
+    domain: str
+    aspects: list[Aspect]
+    members: dict[str, list[OpinionNumber]]
+    is_published: bool = False
+
+
+def domain_of(record: Record) -> str:
+    return str(record.get("meta", {}).get("domain") or record["id"].split(":")[0])
+
+
+def made_up(records: list[Record]) -> Iterator[Lesson]:
+    """A model wrote each scheme, and sorted the commonest topics of a domain into it."""
+    by_topic = defaultdict(list)
+    for number, record in enumerate(records):
+        for at, topic in enumerate(record["meta"]["topics"]):
+            by_topic[domain_of(record), ">".join(topic)].append((number, at))
+    for path in sorted(ROOT.glob("corpus/schemes/*.json")):
+        stored = json.loads(path.read_text("utf-8"))
+        opinions = [by_topic[path.stem, topic] for topic in stored["topics"]]
+        for scheme in stored["schemes"]:
+            members = {
+                name: [it for at in topics for it in opinions[at]] for name, _, topics in scheme
+            }
+            aspects = [
+                Aspect(name, description) for name, description, _ in scheme if name != OTHER
+            ]
+            yield Lesson(path.stem, aspects, members)
+
+
+def published(records: list[Record]) -> Iterator[Lesson]:
+    """Our opinions under the categories that the sets' own labellers gave, where that is clear."""
+    reviews = {source: load_parts(source, DOWNLOADS)["train"] for source in ROAST}
+    answers = nhs_answers()
+    topics = [name for name in [*answers[0]][_NHS_FIRST_TOPIC:] if name not in _NHS_NO_TOPIC]
+    members: dict[str, dict[str, list[OpinionNumber]]] = defaultdict(lambda: defaultdict(list))
+    for number, record in enumerate(records):
+        source, _, place = record["id"].partition(":")
+        for at, label in enumerate(record["opinions"] if source in (*ROAST, "nhs") else []):
+            review = int(place.split(":")[0])
+            if source == "nhs":
+                names = {name for name in topics if answers[review][name].startswith("1")}
+            else:
+                theirs = reviews[source][review].record["opinions"]
+                names = {it["aspect"] or "" for it in theirs if _agree(label, it)}
+            if len(names) == 1:
+                members[source][names.pop()].append((number, at))
+    for source, by_name in members.items():
+        yield Lesson(source, [*map(Aspect, by_name)], by_name, is_published=True)
+
+
+def _agree(ours: Label, theirs: Label) -> bool:
+    def words(label: Label) -> str:
+        return " ".join(wording(span_text(span)) for span in label.get("opinion_words", []))
+
+    one, other = (wording(span_text(label.get("target") or "")) for label in (ours, theirs))
+    same_words = words(theirs) and words(ours) and words(theirs) in words(ours)
+    return bool(same_words) and one == other and ours["polarity"] == theirs["polarity"]
