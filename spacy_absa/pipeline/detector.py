@@ -12,7 +12,7 @@ from spacy.training import Example
 from spacy.util import logger
 from thinc.api import Model, Optimizer
 
-from ..data.aspects import OTHER
+from ..data.aspects import OTHER, as_aspects
 from ..data.record import Label, label_fields
 from ..data.scoring import DETECTOR_TASKS, Scores, score_opinions
 from ..decoding.calibration import Calibration
@@ -82,6 +82,12 @@ class TASDDetector(OpinionPipe):
         opinions = [list(get_opinions(doc)) for doc in docs]
         topics = self._named.namer.topics(docs, opinions)
         return numpy.split(topics, list(accumulate(map(len, opinions))))[:-1]
+
+    def match_topics(self, topics: numpy.ndarray, aspects: Any) -> list[str]:
+        """The aspect that the opinion of each of these `topic_vectors` would get."""
+        namer = self._named.namer
+        scheme = namer.encode(as_aspects(aspects), self._find_in_examples)
+        return [scheme.names[number] for number in namer.best_fits(topics, namer.lines(scheme))]
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None

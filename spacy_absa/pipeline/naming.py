@@ -101,14 +101,16 @@ class Namer:
             lines: Lines = self.shim.module.prepare(scheme.wordings)
         return lines
 
+    def best_fits(self, topics: numpy.ndarray, lines: Lines) -> list[int]:
+        parts = self.shim.tensor(topics).split(_OPINIONS_A_MATCH)
+        with torch.no_grad():
+            return torch.cat([self.shim.module.match(it, lines).argmax(1) for it in parts]).tolist()
+
     def rename(
         self, docs: list[Doc], opinions: list[list[Opinion]], scheme: Scheme, lines: Lines
     ) -> list[list[Opinion]]:
         """Two opinions that then differ in nothing are one."""
-        topics = self.shim.tensor(self.topics(docs, opinions)).split(_OPINIONS_A_MATCH)
-        with torch.no_grad():
-            logits = torch.cat([self.shim.module.match(some, lines) for some in topics])
-        best = iter(logits.argmax(1).tolist())
+        best = iter(self.best_fits(self.topics(docs, opinions), lines))
         renamed = []
         for doc, of_doc in zip(docs, opinions, strict=True):
             kept, own = [], {}
