@@ -84,7 +84,7 @@ def analyze_files(job: Job, say: Say, progress: Progress) -> Tally:
         say(f"Using --jobs {processes}, one for each CPU.")
 
     tally = Tally("" if any(files.values()) else f"{job.sources[0]}, ")
-    rows, total = _saying_notes(read_inputs(files, job.reading), say), None
+    rows, total = saying_notes(read_inputs(files, job.reading), say), None
     if rereadable:
         total = _count_rows(tally.source, rows)
         rows = read_inputs(files, job.reading)
@@ -129,7 +129,7 @@ def _refuse_output_among_inputs(job: Job) -> None:
             )
 
 
-def _saying_notes(rows: Iterable[Row], say: Say) -> Iterator[Row]:
+def saying_notes(rows: Iterable[Row], say: Say) -> Iterator[Row]:
     for row in rows:
         for note in row.notes:
             say(note.detail)

@@ -12,21 +12,27 @@ from ..data.record import Row
 from ..formats import ReadOptions
 from ..formats.aspects import named_file, read_aspects, read_terms
 from ..formats.files import STANDARD_STREAM
-from .messages import DelimiterOption, EncodingOption, GpuOption, HeaderRowOption, say
+from .messages import (
+    DelimiterOption,
+    EncodingOption,
+    GpuOption,
+    HeaderRowOption,
+    IdColumnOption,
+    QuestionColumnOption,
+    QuestionOption,
+    SheetsOption,
+    SourcesArgument,
+    TextColumnOption,
+    counted,
+    say,
+)
 
 if TYPE_CHECKING:
     from ..analysis.run import Tally
 
 
 def analyze(
-    sources: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="INPUT...",
-            help="Files or folders: .csv, .tsv, .xlsx, .xlsm, .xls, .ods, .parquet, .json, .jsonl "
-            "or .txt (one text a line), gzipped or not. - is JSON Lines.",
-        ),
-    ],
+    sources: SourcesArgument,
     model: Annotated[
         str, typer.Option(help="The ready English model, or a pipeline's folder or package name.")
     ] = "ready",
@@ -44,26 +50,14 @@ def analyze(
             help="Judge every mention of these words, and nothing else. A file has one a line.",
         ),
     ] = None,
-    text_column: Annotated[
-        list[str] | None,
-        typer.Option(
-            help="The column that holds the text, or a dotted path into JSON. May repeat. "
-            "Usually told from the file."
-        ),
-    ] = None,
-    id_column: Annotated[str | None, typer.Option(help="The column that holds the id.")] = None,
-    question: Annotated[
-        str | None, typer.Option(help="What the texts answer. Default: their column's header.")
-    ] = None,
-    question_column: Annotated[
-        str | None, typer.Option(help="The column that holds each text's question.")
-    ] = None,
+    text_column: TextColumnOption = None,
+    id_column: IdColumnOption = None,
+    question: QuestionOption = None,
+    question_column: QuestionColumnOption = None,
     encoding: EncodingOption = None,
     delimiter: DelimiterOption = None,
     header_row: HeaderRowOption = None,
-    sheet: Annotated[
-        list[str] | None, typer.Option(help="A sheet's name or number, or all. May repeat.")
-    ] = None,
+    sheet: SheetsOption = None,
     output: Annotated[
         Path,
         typer.Option(
@@ -110,25 +104,21 @@ def analyze(
 
 
 def _sum_up(tally: "Tally", with_aspects: bool, with_terms: bool) -> None:
-    say(f"Found {_counted(tally.opinions, 'opinion')} in {_counted(tally.texts, 'text')}.")
+    say(f"Found {counted(tally.opinions, 'opinion')} in {counted(tally.texts, 'text')}.")
     if tally.others or (with_aspects and tally.opinions):
         share = tally.others / tally.opinions
         say(f"The aspect is `{OTHER}` in {tally.others:,} of them ({share:.1%}).")
     if with_terms:
         say(
-            f"The terms have {_counted(tally.mentions, 'mention')}, "
+            f"The terms have {counted(tally.mentions, 'mention')}, "
             f"{tally.bare_mentions:,} without an opinion."
         )
     if tally.failed:
         say(
-            f"Warning: {_counted(tally.failed, 'row')} could not be analysed. "
+            f"Warning: {counted(tally.failed, 'row')} could not be analysed. "
             "Each keeps its place in the output, with an `error`. "
             f"The first is {tally.first_error}."
         )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @contextmanager
@@ -136,10 +126,10 @@ def _progress(rows: Iterable[Row], total: int | None, done: int) -> Iterator[Ite
     """Rows finish a batch at a time. Counted one by one, they would give a false rate."""
     from ..analysis.batches import batches
 
-    def counted() -> Iterator[Row]:
+    def by_batch() -> Iterator[Row]:
         for batch in batches(rows):
             bar.update(len(batch))
             yield from batch
 
     with tqdm(total=total, initial=done, unit=" texts", delay=3, mininterval=1, smoothing=0) as bar:
-        yield counted()
+        yield by_batch()

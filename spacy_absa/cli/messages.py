@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
@@ -30,6 +31,31 @@ OpinionLabelOption = Annotated[
     str | None,
     typer.Option(help="In a doccano or Label Studio export, the span labels of opinion words."),
 ]
+SourcesArgument = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="INPUT...",
+        help="Files or folders: .csv, .tsv, .xlsx, .xlsm, .xls, .ods, .parquet, .json, .jsonl "
+        "or .txt (one text a line), gzipped or not. - is JSON Lines.",
+    ),
+]
+TextColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        help="The column that holds the text, or a dotted path into JSON. May repeat. "
+        "Usually told from the file."
+    ),
+]
+IdColumnOption = Annotated[str | None, typer.Option(help="The column that holds the id.")]
+QuestionOption = Annotated[
+    str | None, typer.Option(help="What the texts answer. Default: their column's header.")
+]
+QuestionColumnOption = Annotated[
+    str | None, typer.Option(help="The column that holds each text's question.")
+]
+SheetsOption = Annotated[
+    list[str] | None, typer.Option(help="A sheet's name or number, or all. May repeat.")
+]
 EncodingOption = Annotated[
     str | None, typer.Option(help="Such as utf-8 or cp1250. Usually told from the file.")
 ]
@@ -53,6 +79,10 @@ def sheet_options(
 
 def say(message: str) -> None:
     typer.echo(message, err=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def progress(items: Iterable[Item], total: int | None) -> Iterator[Item]:
