@@ -161,7 +161,25 @@ def _ready_misses() -> Table:
     ]
 
 
+def _report_trials() -> Table:
+    if not (result := read_result("report/trials")):
+        return _NOT_RUN
+    rows = ([name, str(count)] for name, count in result["counts"].items())
+    return [["Trial", f"Runs of {result['runs']}"], *rows]
+
+
+def _report_speed() -> Table:
+    if not (result := read_result("report/speed")):
+        return _NOT_RUN
+    rows = (
+        [name, f"{value:,.{2 if value < 10 else 0}f}"] for name, value in result["measures"].items()
+    )
+    return [["Measure", f"{result['reviews']:,} reviews"], *rows]
+
+
 TABLES = {
+    "report_trials": _report_trials,
+    "report_speed": _report_speed,
     "speed": _speed,
     "scaling": _scaling,
     "export": _export,

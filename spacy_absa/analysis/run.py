@@ -9,9 +9,10 @@ from stat import S_ISREG
 
 from ..data.aspects import OTHER
 from ..data.record import Record, Row, bare_mentions
+from ..data.row_numbers import with_source_rows
 from ..errors import UsageError
 from ..formats import ReadOptions, input_files, output_format, read_inputs, write_records
-from ..formats.files import STANDARD_STREAM, refuse_to_overwrite
+from ..formats.files import STANDARD_STREAM, extension, refuse_to_overwrite
 from .fingerprint import fingerprint
 from .journal import Fingerprint, Journal, journal_beside
 from .terms import with_mentions
@@ -88,6 +89,9 @@ def analyze_files(job: Job, say: Say, progress: Progress) -> Tally:
     if rereadable:
         total = _count_rows(tally.source, rows)
         rows = read_inputs(files, job.reading)
+    # Nobody looks up a row of Parquet in a spreadsheet.
+    if not any(extension(path) == ".parquet" for path in files):
+        rows = with_source_rows(rows)
 
     with running(job.model, processes) as analyzer:
         if resumable:

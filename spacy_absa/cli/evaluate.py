@@ -67,7 +67,7 @@ def evaluate(
     if errors:
         mistakes = _mistakes(scores, labelled, predicted)
         write_errors_page(mistakes, model, gold, errors)
-        counts = (f"{len(cases):,} {kind}" for kind, cases in mistakes.by_kind.items())
+        counts = (f"{len(cases):,} {kind}" for kind, cases in mistakes.commonest_first().items())
         say(f"Wrote {errors}: {', '.join(counts)}.")
 
 

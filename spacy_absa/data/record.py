@@ -30,6 +30,7 @@ class Label(TypedDict, total=False):
 
 class Record(TypedDict, total=False):
     id: Any
+    source_row: int
     question: str
     text: str
     meta: dict[str, Any]

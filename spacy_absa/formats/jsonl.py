@@ -62,6 +62,10 @@ def take_mentions(fields: dict[str, Any]) -> list[PlacedText] | None:
     return fields.pop("mentions") if is_ours else None
 
 
+def take_source_row(fields: dict[str, Any]) -> int | None:
+    return fields.pop("source_row") if type(fields.get("source_row")) is int else None
+
+
 def _is_span(span: Any, text: str) -> bool:
     match span:
         case {"start": int(start), "end": int(end), "text": str(words), **others} if not others:
@@ -91,7 +95,10 @@ def parse_text(fields: dict[str, Any], text_key: str = "text") -> Record:
 
 def parse_labelled(fields: dict[str, Any]) -> Record:
     mentions = take_mentions(fields)
+    source_row = take_source_row(fields)
     record = parse_text(fields)
+    if source_row is not None:
+        record["source_row"] = source_row
     text = record["text"]
     text.encode()
     if fields.get("opinions") is not None:

@@ -1,5 +1,6 @@
 """A model's mistakes by kind. They are what one task's scores count as wrong."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -24,6 +25,19 @@ class Mistakes:
     task: str
     tally: Tally = field(default_factory=Tally)
     by_kind: dict[str, list[Mistake]] = field(default_factory=lambda: {kind: [] for kind in KINDS})
+
+    def commonest_first(self) -> dict[str, list[Mistake]]:
+        return dict(sorted(self.by_kind.items(), key=lambda item: -len(item[1])))
+
+    def confused_aspects(self) -> Counter[tuple[str | None, str | None]]:
+        """How often each gold aspect was taken for each other one."""
+        pairs = (
+            (gold.get("aspect"), predicted.get("aspect"))
+            for cases in self.by_kind.values()
+            for _, gold, predicted in cases
+            if gold and predicted and "aspect" in TASKS[self.task]
+        )
+        return Counter(pair for pair in pairs if pair[0] != pair[1])
 
 
 def find_mistakes(task: str, texts: Iterable[tuple[Row, list[Label], list[Label]]]) -> Mistakes:

@@ -1,7 +1,8 @@
 """Cutting a range of dates into days, weeks, months, quarters or years."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import date
+from itertools import groupby
 from typing import NamedTuple
 
 from .dates import spell_date
@@ -72,6 +73,17 @@ def cut_into_periods(dates: Sequence[date]) -> Periods:
     label_of = {day: label(unit.number(day)) for day in set(ordered)}
     labels = [label_of[ordered[0]], *map(label, range(first, last + 1)), label_of[ordered[-1]]]
     return Periods(unit.name, list(dict.fromkeys(labels)), label_of)
+
+
+def calendar_spans(dates: Collection[date]) -> dict[str, dict[str, tuple[date, date]]]:
+    """For months, quarters and years: each one's first and last date, the latest first."""
+    spans: dict[str, dict[str, tuple[date, date]]] = {}
+    for unit in _possible_units(set(dates))[-3:]:
+        spans[unit.name] = {}
+        for number, days in groupby(sorted(dates, reverse=True), unit.number):
+            last, *earlier = days
+            spans[unit.name][unit.label(number)] = min(earlier, default=last), last
+    return spans
 
 
 def _possible_units(dates: set[date]) -> Sequence[_Unit]:

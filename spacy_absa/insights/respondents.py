@@ -1,12 +1,15 @@
 """Which records are one person's answers to several questions."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ..data.record import Row
 
 # Many people answer "parking" or "nothing", and none of them copies another.
 _SHORTEST_COPIED_ANSWERS = 40
+# What this many give letter for letter was written by the form: "No answer given".
+_FEWEST_STOCK_ANSWERS, _STOCK_SHARE = 100, 0.05
 
 
 @dataclass(slots=True, eq=False)
@@ -15,11 +18,24 @@ class Respondent:
 
     answers: dict[str | None, str] = field(default_factory=dict)
 
-    def wording(self) -> object:
-        """Equal for respondents who repeat one another."""
-        texts = tuple(" ".join(text.split()).casefold() for text in self.answers.values())
-        asked = any(self.answers)
-        return self if asked and sum(map(len, texts)) < _SHORTEST_COPIED_ANSWERS else texts
+    @property
+    def brief(self) -> bool:
+        return sum(map(len, self.answers.values())) < _SHORTEST_COPIED_ANSWERS
+
+
+def number_wordings(respondents: Collection[Respondent]) -> dict[Respondent, int]:
+    """The number is the same for those who repeat one another."""
+    given = Counter(tuple(each.answers.values()) for each in respondents)
+    stock = max(_FEWEST_STOCK_ANSWERS, _STOCK_SHARE * len(respondents))
+
+    def wording(respondent: Respondent) -> object:
+        texts = tuple(respondent.answers.values())
+        if any(respondent.answers) and respondent.brief and given[texts] < stock:
+            return respondent
+        return tuple(" ".join(text.split()).casefold() for text in texts)
+
+    numbers: dict[object, int] = {}
+    return {each: numbers.setdefault(wording(each), len(numbers)) for each in respondents}
 
 
 def with_respondents(rows: Iterable[Row]) -> Iterator[tuple[Row, Respondent]]:

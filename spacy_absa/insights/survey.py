@@ -1,5 +1,6 @@
 """One pass over the results: the reviews, their opinions, and what became of every row."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,12 +10,23 @@ from typing import Any, NamedTuple
 from ..data.columns import find_column
 from ..data.locate import locate
 from ..data.record import Label, Record, Row, span_text
+from ..data.row_numbers import RowCounter
 from ..errors import UsageError
 from .columns import cell
 from .dates import DateOrder, read_dates, without_clock
-from .respondents import Respondent, with_respondents
+from .respondents import Respondent, number_wordings, with_respondents
 
 Stretch = tuple[int, int]
+
+_PARTS_OF_THE_INPUT = ("file", "sheet")
+
+
+class Columns(NamedTuple):
+    """The user's columns that go into the report. No other does."""
+
+    by: tuple[str, ...] = ()
+    date: str | None = None
+    rating: str | None = None
 
 
 @dataclass(slots=True)
@@ -25,20 +37,21 @@ class Review:
     text: str
     respondent: Respondent
     question: str | None
+    groups: tuple[str, ...]
+    written_rating: str
     wording: int = 0
-    group: str = ""
     written_date: str = ""
     day: date | None = None
 
 
 class Mention(NamedTuple):
-    """One opinion. An `implicit` one has no target because the text names none."""
+    """One opinion. `review` is a position among the survey's reviews."""
 
-    review: Review
+    review: int
     target: str | None
-    implicit: bool
     aspect: str | None
     polarity: str | None
+    request: bool | None
     words: tuple[str, ...]
     target_at: Stretch | None
     words_at: tuple[Stretch, ...]
@@ -50,8 +63,8 @@ class Mention(NamedTuple):
 class Survey:
     """`rows` counts each row once: as failed, empty, unanalysed, without opinions or with them."""
 
-    by: str | None
-    date_column: str | None
+    source: str
+    columns: Columns
     reviews: list[Review] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
     rows: Counter[str] = field(default_factory=Counter)
@@ -67,40 +80,59 @@ class Survey:
     @property
     def undated(self) -> int:
         undated = {review.respondent for review in self.reviews if review.day is None}
-        return len(undated) if self.date_column else 0
+        return len(undated) if self.columns.date else 0
 
 
 def take_survey(
-    rows: Iterable[Row], source: str, by: str | None, date: str | None, order: DateOrder | None
+    rows: Iterable[Row], source: str, columns: Columns, order: DateOrder | None = None
 ) -> Survey:
-    survey = Survey(by, date)
-    columns: dict[str, None] = {}
+    survey = Survey(source, columns)
+    counter, parts = RowCounter(), []
+    known: dict[str, None] = {}
     date_places: dict[str, str] = {}
     for row, respondent in with_respondents(rows):
         survey.respondents += len(respondent.answers) == 1
         meta = {} if row.problem else _columns(row.record)
-        columns |= dict.fromkeys(meta)
+        known |= dict.fromkeys(meta)
+        name = _name(row.record, counter)
         outcome = _outcome(row)
         survey.rows[outcome] += 1
         if outcome == "failed" and not survey.first_failure:
             survey.first_failure = row.record.get("error") or f"{row.place}: {row.problem}"
         if outcome not in ("without opinions", "with opinions"):
             continue
-        text, question = row.record["text"], row.record.get("question")
-        name = row.place if row.record.get("id") is None else f"id {row.record['id']}"
-        review = Review(name, text, respondent, question, group=cell(meta, by) if by else "")
-        if date and (value := cell(meta, date)):
+        text, question = row.record["text"], _tidy(row.record.get("question", "")) or None
+        groups = tuple(cell(meta, column) for column in columns.by)
+        rating = cell(meta, columns.rating) if columns.rating else ""
+        review = Review(name, text, respondent, question, groups, rating)
+        if columns.date and (value := cell(meta, columns.date)):
             review.written_date = without_clock(value)
             date_places.setdefault(review.written_date, f"{value[:80]!r} ({row.place})")
+        labels = row.record["opinions"]
+        survey.mentions += [_mention(len(survey.reviews), text, label) for label in labels]
         survey.reviews.append(review)
-        survey.mentions += [_mention(review, label) for label in row.record["opinions"]]
+        parts.append(tuple(meta[key] for key in _PARTS_OF_THE_INPUT if key in meta))
+    if counter.started_again:
+        for review, part in zip(survey.reviews, parts, strict=True):
+            review.name = ", ".join(map(str, [*part, review.name]))
     _set_wordings(survey)
     _refuse_without_results(survey, source)
     if survey.reviews:
-        survey.by = by and _find_column(by, columns, source)
-        survey.date_column = date and _find_column(date, columns, source)
+        survey.columns = Columns(
+            tuple(_find_column(column, known, source) for column in columns.by),
+            columns.date and _find_column(columns.date, known, source),
+            columns.rating and _find_column(columns.rating, known, source),
+        )
         _set_dates(survey, date_places, order, source)
     return survey
+
+
+def _name(record: Record, counter: RowCounter) -> str:
+    """What the user knows it by. A file of lines or of JSON has no rows, but a count of reviews."""
+    row = counter.count(record)
+    if record.get("id") is None:
+        return f"row {row} (review {counter.rows_seen})"
+    return f"id {record['id']}"
 
 
 def _columns(record: Record) -> dict[str, Any]:
@@ -112,14 +144,10 @@ def _columns(record: Record) -> dict[str, Any]:
 
 
 def _set_wordings(survey: Survey) -> None:
-    wordings: dict[object, int] = {}
-    numbers = {
-        respondent: wordings.setdefault(respondent.wording(), len(wordings))
-        for respondent in dict.fromkeys(review.respondent for review in survey.reviews)
-    }
+    numbers = number_wordings(dict.fromkeys(review.respondent for review in survey.reviews))
     for review in survey.reviews:
         review.wording = numbers[review.respondent]
-    survey.repeats = len(numbers) - len(wordings)
+    survey.repeats = len(numbers) - len(set(numbers.values()))
 
 
 def _outcome(row: Row) -> str:
@@ -132,17 +160,17 @@ def _outcome(row: Row) -> str:
     return "with opinions" if row.record["opinions"] else "without opinions"
 
 
-def _mention(review: Review, label: Label) -> Mention:
-    label, _ = locate(review.text, label)
+def _mention(review: int, text: str, label: Label) -> Mention:
+    label, _ = locate(text, label)
     target, words = label.get("target"), label.get("opinion_words", [])
     sentence = label.get("sentence")
     return Mention(
         review,
         target=(_tidy(span_text(target)) or None) if target else None,
-        implicit="target" in label and target is None,
         aspect=label.get("aspect"),
         polarity=label.get("polarity"),
-        words=tuple(_tidy(span_text(span)).lower() for span in words),
+        request=label.get("request"),
+        words=tuple(_tidy(span_text(span).lower()) for span in words),
         target_at=(target["start"], target["end"]) if isinstance(target, dict) else None,
         words_at=tuple((span["start"], span["end"]) for span in words if isinstance(span, dict)),
         sentence_at=(sentence["start"], sentence["end"]) if sentence else None,
@@ -151,7 +179,7 @@ def _mention(review: Review, label: Label) -> Mention:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.split())
+    return sys.intern(" ".join(text.split()))
 
 
 def _refuse_without_results(survey: Survey, source: str) -> None:
@@ -174,7 +202,7 @@ def _find_column(name: str, columns: dict[str, None], source: str) -> str:
 def _set_dates(
     survey: Survey, places: dict[str, str], order: DateOrder | None, source: str
 ) -> None:
-    where = f"{source}, column {survey.date_column!r}"
+    where = f"{source}, column {survey.columns.date!r}"
     try:
         days = read_dates(places, order)
     except UsageError as error:

@@ -14,6 +14,7 @@ from .marking import Mark, mark_spans
 
 # The page must open quickly, and nobody reads further than this.
 _SHOWN_OF_A_KIND = 1_000
+_PAIRS_SHOWN = 15
 _CONTEXT = 160
 
 
@@ -27,6 +28,7 @@ def write_errors_page(mistakes: Mistakes, model: str, gold: Path, path: Path) ->
         model=model,
         gold=gold.name,
         shown=_SHOWN_OF_A_KIND,
+        pairs_shown=_PAIRS_SHOWN,
         excerpt=_excerpt,
         span_text=span_text,
     )

@@ -9,14 +9,18 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from ..insights.costs import FEWEST_COMPLAINING
 from ..insights.dates import spell_date
-from ..insights.figures import FEW_REVIEWS, best_first, worst_first
+from ..insights.periods import calendar_spans
 from ..insights.summary import Summary
-from ..insights.survey import Survey
-from .quotes import QuoteBook, quote_html
+from ..insights.tables import FEW_REVIEWS, counted, theme_table
+from .page_data import choose_texts, page_data
+
+# They share one scope, and the last starts the page.
+_SCRIPTS = ("counting", "search", "elements", "charts", "quotes", "sections", "filters")
 
 
-def build_page(survey: Survey, source_name: str) -> bytes:
+def build_page(summary: Summary, source_name: str) -> bytes:
     environment = Environment(
         loader=PackageLoader(__package__, "assets"),
         autoescape=True,
@@ -29,20 +33,22 @@ def build_page(survey: Survey, source_name: str) -> bytes:
         "counted": _counted,
         "signed": _signed,
         "day": spell_date,
-        "quote": quote_html,
         "csp_hash": _csp_hash,
-        "packed": _packed,
     }
-    environment.globals |= {
-        "book": QuoteBook(),
-        "summary": Summary(survey),
-        "survey": survey,
-        "few_reviews": FEW_REVIEWS,
-        "best_first": best_first,
-        "worst_first": worst_first,
-    }
+    has_text = choose_texts(summary)
     page = environment.get_template("page.html").render(
-        source_name=source_name, styles=_asset("page.css"), script=_asset("page.js")
+        source_name=source_name,
+        survey=summary.survey,
+        summary=summary,
+        themes=theme_table(summary),
+        counted=counted(summary),
+        spans=calendar_spans(set(summary.dates)) if summary.dates else {},
+        few_reviews=FEW_REVIEWS,
+        fewest_complaining=FEWEST_COMPLAINING,
+        texts_left_out=int((~has_text).sum()),
+        data=_packed(page_data(summary, has_text)),
+        styles=_asset("page.css"),
+        script=Markup("\n").join(_asset(f"{name}.js") for name in _SCRIPTS),
     )
     # Half of a surrogate pair, which JSON can hold, has no UTF-8.
     return page.encode(errors="replace")

@@ -1,20 +1,16 @@
+import numpy as np
 import pytest
 
 from spacy_absa.insights.columns import group_values
-from spacy_absa.insights.figures import worst_first
+from spacy_absa.insights.grouping import GENERAL_ASPECTS
 from spacy_absa.insights.spelling import merge_spellings
-from spacy_absa.insights.summary import Summary
-from spacy_absa.report import quotes
+from spacy_absa.insights.tables import all_tables, theme_table
 from tests.report.reviews import CAFE, alike, review, summary_of, survey_of
 from tests.samples import label, without
 
 
-def figures(table):
-    return [(line.name, line.figure.count, line.figure.net) for line in table.lines]
-
-
-def chips(words):
-    return [(word.text, word.polarity, word.figure.count) for word in words]
+def rows(table, *columns):
+    return list(table[list(columns)].round(1).itertuples(index=False, name=None))
 
 
 def test_every_row_is_counted_once():
@@ -43,9 +39,15 @@ def answers(texts, **record):
 )
 def test_a_respondent_counts_once_and_short_answers_are_no_repeats(record):
     texts = [("parking", "more parking")] * 3 + [("", "parking"), ("", "")]
-    survey = survey_of([r for n, each in enumerate(texts) for r in answers(each, **record(n))])
-    figure = Summary(survey).everything
-    assert (survey.respondents, survey.repeats, figure.count, figure.reviews) == (5, 0, 7, 4)
+    summary = summary_of([r for n, each in enumerate(texts) for r in answers(each, **record(n))])
+    assert (summary.survey.respondents, summary.survey.repeats) == (5, 0)
+    assert rows(theme_table(summary), "mentions", "reviews", "different_reviews") == [(7, 4, 4)]
+
+
+@pytest.mark.parametrize(("times", "different"), [(99, 99), (100, 1)])
+def test_what_the_form_filled_in_is_a_repeat(times, different):
+    summary = summary_of(answers(("No parking reply", ""))[:1] * times)
+    assert rows(theme_table(summary), "mentions", "different_reviews") == [(times, different)]
 
 
 def test_answers_that_stand_apart_need_an_id():
@@ -60,63 +62,40 @@ def test_answers_that_stand_apart_need_an_id():
 def test_a_respondent_repeats_another_only_in_all_answers():
     long = "There is never any parking near the office."
     records = [*answers((long, "Build some.")) * 2, *answers((long, "Move."))]
-    assert (survey_of(records).repeats, summary_of(records).everything.reviews) == (1, 2)
+    summary = summary_of(records)
+    assert (summary.survey.repeats, theme_table(summary).different_reviews[0]) == (1, 2)
 
 
 def test_the_question_is_a_group_unless_the_user_has_such_a_column():
     def groups(**meta):
-        summary = summary_of(answers(("parking", "parking"), meta=meta), by="question")
-        return {line.name for line in summary.groups.lines}
+        summary = summary_of(answers(("parking", "parking"), meta=meta), by=["question"])
+        return [(facet.labels, facet.compared) for facet in summary.facets]
 
-    assert groups() == {"Cons", "Advice"}
-    assert groups(Question="7b") == {"7b"}
-
-
-def test_aspects_and_targets():
-    summary = summary_of(CAFE)
-    assert figures(summary.aspects) == [("food", 4, 25), ("service", 2, -100), ("price", 1, -100)]
-    assert figures(summary.targets) == [("pizza", 4, 25), ("waiters", 2, -100)]
-    pizza = summary.targets.lines[0]
-    assert chips(pizza.words) == [("cold", "negative", 1), ("great", "positive", 2)]
-    assert pizza.figure.detail == "Counted together: pizza (3), pizzas (1)."
-    assert summary.implicit.count == 1
+    assert groups() == [(["Advice", "Cons"], True)]
+    assert groups(Question="7b") == [(["7b"], True), (["Advice", "Cons"], False)]
 
 
-def test_top_lists_name_targets_or_else_aspects():
-    def complaints(records):
-        tops = summary_of(records).tops["negative"]
-        return [(top.name, top.share.count, top.whole.count) for top in tops]
-
-    assert complaints(CAFE) == [("waiters", 2, 2), ("pizza", 1, 4)]
-    assert complaints(without(CAFE[:5], "target")) == [("service", 2, 2), ("food", 1, 4)]
-
-
-def test_a_review_posted_many_times_does_not_lead():
-    records = alike(1, "soup", "food", "negative", "cold") * 20
-    records += alike(2, "bread", "food", "negative", "stale")
-    tops = summary_of(records).tops["negative"]
-    assert [(top.name, top.share.count) for top in tops] == [("bread", 2), ("soup", 20)]
-    assert tops[1].share.few
-
-
-def test_the_example_is_the_surest_quote():
-    records = alike(5, "tomato soup", "food", "negative", "cold")
-    for record, score in zip(records, [0.5, 0.6, 0.9, 0.7, 0.5], strict=True):
-        record["opinions"] = [record["opinions"][0] | {"score": score}]
-    assert summary_of(records).tops["negative"][0].example.review.text == records[2]["text"]
-
-
-def test_groups_and_trend():
-    summary = summary_of(CAFE, by="SHOP", date="day")
-    assert figures(summary.groups) == [("South", 4, -75), ("North", 3, pytest.approx(100 / 3))]
-    north = summary.groups.lines[1]
-    assert chips(north.words) == [("waiters", "negative", 1), ("pizza", "positive", 2)]
-    assert summary.topics == ["food", "service", "price"]
-    assert [figure.net for figure in north.by_topic] == [100, -100, None]
-    assert figures(summary.trend) == [
-        ("Jan 2024", 3, pytest.approx(100 / 3)),
-        ("Feb 2024", 0, None),
-        ("Mar 2024", 3, pytest.approx(-200 / 3)),
+def test_the_tables():
+    tables = all_tables(summary_of(CAFE, by=["SHOP"], date="day"))
+    assert rows(tables["Themes"], "theme", "mentions", "negative", "neutral", "net") == [
+        ("food", 4, 1, 1, 25),
+        ("service", 2, 2, 0, -100),
+        ("price", 1, 1, 0, -100),
+    ]
+    assert rows(tables["Targets"], "target", "mentions") == [("pizza", 4), ("waiters", 2)]
+    assert ("food", "positive", "great", 2) in rows(
+        tables["Words"], "theme", "polarity", "words", "mentions"
+    )
+    assert rows(tables["Groups"], "column", "group", "theme", "net")[:4] == [
+        ("shop", "North", "(all)", 33.3),
+        ("shop", "North", "food", 100),
+        ("shop", "North", "service", -100),
+        ("shop", "South", "(all)", -75),
+    ]
+    trend = tables["Trend"].query("theme == '(all)'")
+    assert rows(trend, "period", "mentions", "net") == [
+        ("Jan 2024", 3, 33.3),
+        ("Mar 2024", 3, -66.7),
     ]
 
 
@@ -125,39 +104,30 @@ def test_the_range_is_wilsons():
     records = alike(8, "tea", "food", "positive", "good") + alike(
         2, "tea", "food", "negative", "bad"
     )
-    assert summary_of(records).everything.net_range == pytest.approx((-2.0, 88.7), abs=0.1)
+    assert rows(theme_table(summary_of(records)), "net_low", "net_high") == [(-2.0, 88.7)]
 
 
-def test_three_complaints_do_not_outrank_thirty():
-    records = alike(3, "tea", "drinks", "negative", "weak")
-    records += alike(30, "soup", "food", "negative", "cold")
-    records += alike(5, "soup", "food", "positive", "hot")
-    ranked = worst_first(line.figure for line in summary_of(records).aspects.lines)
-    assert [figure.title for figure in ranked] == ["food", "drinks"]
+def test_the_general_aspects_are_the_ready_models(ready):
+    assert set(ready.get_pipe("tasd_detector").aspects) == GENERAL_ASPECTS
 
 
-@pytest.mark.parametrize(("most", "least", "clear"), [(18, 2, True), (11, 9, False)])
-def test_findings_need_more_than_chance(most, least, clear):
-    records = [
-        *alike(most, "soup", "food", "positive", "hot", shop="A", day="2024-01"),
-        *alike(least, "soup", "food", "negative", "cold", shop="A", day="2024-01"),
-        *alike(least, "soup", "food", "positive", "hot", shop="B", day="2024-04"),
-        *alike(most, "soup", "food", "negative", "cold", shop="B", day="2024-04"),
-    ]
-    summary = summary_of(records, by="shop", date="day")
-    extremes, change = summary.groups.extremes(), summary.largest_change()
-    if clear:
-        assert [line.name for line in extremes] == ["B", "A"]
-        assert (change.name, change.turn) == ("soup", "Mar 2024")
-        assert (change.before.net, change.after.net) == (80, -80)
-    else:
-        assert extremes is change is None
-
-
-def test_targets_past_the_table_are_pooled():
-    records = [alike(1, f"model {n}", "food", "positive", "good")[0] for n in range(205)]
-    table = summary_of(records).targets
-    assert (len(table.lines), table.left_out, table.rest.count) == (200, 5, 5)
+@pytest.mark.parametrize(
+    ("records", "basis"),
+    [
+        (CAFE[:6], "aspects"),
+        (alike(3, "bill", "price", "negative", "high"), "meaning"),
+        (alike(200, "bill", "price", "negative", "high"), "aspects"),
+        (without(CAFE[:6], "aspect"), "meaning"),
+        (without(alike(3, "bill", "price", "negative", "high"), "target"), "aspects"),
+        (
+            [review("Die Rechnung war viel zu hoch.", label("Rechnung", None, "negative"))],
+            "targets",
+        ),
+    ],
+)
+def test_themes_are_her_own_aspects_or_else_by_meaning(records, basis):
+    summary = summary_of(records, embed=lambda texts: np.eye(len(texts), 384, dtype="f"))
+    assert summary.grouping.basis == basis
 
 
 @pytest.mark.parametrize(
@@ -202,9 +172,7 @@ def test_different_things_stay_apart(names):
 def test_the_english_dictionary_has_no_say_in_other_languages():
     def targets(sentence, *names):
         opinions = [(sentence.format(name), label(name, "food", "positive")) for name in names]
-        return [
-            line.name for line in summary_of([review(*each) for each in opinions]).targets.lines
-        ]
+        return list(summary_of([review(*each) for each in opinions]).opinions.target.unique())
 
     assert targets("The {} was really good.", "battery", "battery", "battry") == ["battery"]
     assert len(targets("Unsere {} war wirklich schön.", "Butter", "Butter", "Buter")) == 2
@@ -229,42 +197,9 @@ def test_months_are_not_grouped_as_measurements():
 def test_case_spacing_and_composed_accents_make_one_group():
     names = ["Le Café", "Le Café", " le  cafe\u0301"]
     records = [alike(1, "tea", "food", "positive", "good", shop=name)[0] for name in names]
-    assert figures(summary_of(records, by="shop").groups) == [("Le Café", 3, 100)]
+    assert summary_of(records, by=["shop"]).facets[0].labels == ["Le Café"]
 
 
 def test_measurements_group_into_ranges():
     label_of, order = group_values(f"{n}.5" for n in range(50))
     assert (label_of["12.5"], len(order)) == ("10 to under 15", 10)
-
-
-def test_a_long_quote_is_cut_between_words():
-    text = "filler " * 500 + "the soup was cold" + " filler" * 500
-    (mention,) = survey_of([review(text, label("soup", "food", "negative", "cold"))]).mentions
-    quote = str(quotes.quote_html(mention))
-    assert '<mark class="target">soup</mark> was <mark class="words">cold</mark>' in quote
-    assert quote.startswith("…filler ")
-    assert quote.endswith(" filler…")
-    assert len(quote) < 350
-
-
-def test_a_sample_of_quotes_keeps_counts_and_rare_polarities(monkeypatch):
-    monkeypatch.setattr(quotes, "_MOST_QUOTES", 30)
-    records = alike(99, "tea", "food", "positive", "good") + alike(
-        1, "tea", "food", "negative", "bad"
-    )
-    book = quotes.QuoteBook()
-    book.number(summary_of(records).everything)
-    data = book.collect()
-    assert data["figures"][0]["counts"] == [("positive", 99), ("negative", 1)]
-    assert sorted(quote[1] for quote in data["quotes"]) == ["negative"] + ["positive"] * 20
-
-
-def test_words_are_ranked_by_different_reviews_and_stray_polarities_are_left_out():
-    records = [
-        *alike(9, "tea", "food", "positive", "great"),
-        *alike(1, "tea", "food", "negative", "great", visit="odd"),
-        *alike(1, "tea", "food", "negative", "dusty") * 5,
-        *alike(2, "tea", "food", "negative", "weak"),
-    ]
-    (top,) = summary_of(records).tops["negative"]
-    assert chips(top.words) == [("weak", "negative", 2), ("dusty", "negative", 5)]

@@ -1,8 +1,13 @@
 """Reviews whose figures can be worked out by hand."""
 
+import base64
+import gzip
+import json
+import re
+
 from spacy_absa.data.record import Row
 from spacy_absa.insights.summary import Summary
-from spacy_absa.insights.survey import take_survey
+from spacy_absa.insights.survey import Columns, take_survey
 from tests.samples import label
 
 
@@ -19,13 +24,18 @@ def alike(count, target, aspect, polarity, word, **meta):
     ]
 
 
-def survey_of(records, by=None, date=None, order=None):
+def survey_of(records, by=(), date=None, rating=None, order=None):
     rows = [Row(f"line {number}", record) for number, record in enumerate(records, start=1)]
-    return take_survey(rows, "results.jsonl", by, date, order)
+    return take_survey(rows, "results.jsonl", Columns(tuple(by), date, rating), order)
 
 
-def summary_of(records, by=None, date=None):
-    return Summary(survey_of(records, by, date))
+def summary_of(records, by=(), date=None, rating=None, embed=None):
+    return Summary(survey_of(records, by, date, rating), embed)
+
+
+def data_in(page):
+    packed = re.search('id="data">(.*?)<', page.read_text("utf-8"))[1]
+    return json.loads(gzip.decompress(base64.b64decode(packed)))
 
 
 NORTH = {"shop": "North", "day": "2024-01-10"}

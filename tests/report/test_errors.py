@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -68,3 +69,21 @@ def test_the_page_keeps_markup_as_text_and_shows_the_mistake_in_a_long_review(tm
     assert '<mark class="target">&lt;script&gt;tea</mark>&lt;/script&gt;' in page
     assert not [tag for tag in ("<script", "<img", "<model", "<gold") if tag in page]
     assert page.count("filler") < 30
+
+
+def test_the_page_leads_with_the_commonest_mistake_and_scores_only_predictions(tmp_path):
+    texts = [([op(TEA, score=0.11)], [op(TEA, "food", score=0.77)])] * 2
+    texts += [([op(TEA)], [op(GREEN_TEA, "price")]), ([op(TEA)], []), ([op(TEA)], [op(GREEN_TEA)])]
+    texts += [([op(TEA, "food")], [op(TEA)])]
+    mistakes = find_mistakes("tasd", [(Row("line 1", {"text": TEXT}), *each) for each in texts])
+    write_errors_page(mistakes, "model", Path("gold.jsonl"), tmp_path / "errors.html")
+    page = (tmp_path / "errors.html").read_text("utf-8")
+    assert "The commonest mistake is <b>wrong aspect</b>: 3 of 6." in page
+    kinds = re.findall('<section id="(.*?)"', page)
+    assert kinds[:3] == ["wrong-aspect", "wrong-boundary", "missed"]
+    assert re.findall("<tr><td>(.*?)</td><td>(.*?)</td><td>(.*?)<", page) == [
+        ("drink", "food", "2"),
+        ("drink", "price", "1"),
+        ("food", "drink", "1"),
+    ]
+    assert re.findall(r"score (0\.\d+)", page) == ["0.77", "0.77"]

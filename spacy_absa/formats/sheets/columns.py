@@ -18,13 +18,13 @@ from ..tables.names import TEXT_NAMES
 from ..tables.workbook_writing import CONTINUED
 from .layout import (
     ADDED_COLUMNS,
-    MENTION_OFFSETS,
+    LATER_COLUMNS,
+    LATER_VERSION,
     MENTION_ROW,
     META_PREFIX,
     OWN_COLUMNS,
     STATUSES,
     TEXT_ROW,
-    VERSION_WITH_MENTIONS,
 )
 
 RENAMED = "columns that were read under another name"
@@ -92,10 +92,10 @@ def _our_spellings(
     # Someone may have cut off the columns on the right, and the version with them.
     was_cut = "opinionwordoffsets" not in keys and ("question", "text") in pairwise(keys)
     has_added = "sheetversion" in keys or was_cut
-    users = [] if has_added else [*ADDED_COLUMNS, MENTION_OFFSETS]
-    if "sheetversion" in keys and name_key(MENTION_OFFSETS) in keys:
+    users = [] if has_added else [*ADDED_COLUMNS, *LATER_COLUMNS]
+    if "sheetversion" in keys and any(name_key(name) in keys for name in LATER_COLUMNS):
         versions = (from_json(table.fields(line)[by_key["sheetversion"]]) for line in lines)
-        users += [] if VERSION_WITH_MENTIONS in versions else [MENTION_OFFSETS]
+        users += [] if LATER_VERSION in versions else LATER_COLUMNS
     return {name: (name,) for name in OWN_COLUMNS if name not in users}
 
 

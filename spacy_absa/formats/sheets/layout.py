@@ -23,17 +23,18 @@ LEADING = (
 )
 DETAILS = ("score", "sentence", "error")
 MENTION_OFFSETS = "mention_offsets"
+SOURCE_ROW = "source_row"
 # What it takes to read the same records back.
 TRAILING = (
     *("opinion_number", "target_start", "target_end", "opinion_word_offsets"),
-    *("sentence_start", "sentence_end", MENTION_OFFSETS, "cell_types", "sheet_version"),
+    *("sentence_start", "sentence_end", MENTION_OFFSETS, SOURCE_ROW, "cell_types", "sheet_version"),
 )
 OWN_COLUMNS = (*LEADING, *DETAILS, *TRAILING)
 # The first version has no `sheet_version`, and columns with these names are the user's own there.
 ADDED_COLUMNS = ("question", "request")
 _VERSION = 2
-# Only from this version on is MENTION_OFFSETS ours. A sheet without mentions has no need of it.
-VERSION_WITH_MENTIONS = 3
+# Only from this version on are these ours. A sheet without them has no need of it.
+LATER_VERSION, LATER_COLUMNS = 3, (MENTION_OFFSETS, SOURCE_ROW)
 
 _OWN_KEYS = {name_key(name) for name in OWN_COLUMNS}
 
@@ -44,12 +45,13 @@ class Layout:
     def __init__(self) -> None:
         self.row_count = 1
         self._meta: dict[str, None] = {}
-        self._has_ids = self._has_types = self._has_mentions = False
+        self._has_ids = self._has_types = self._has_mentions = self._has_rows = False
         self._meta_counts: set[int] = set()
 
     def see(self, record: Record) -> None:
         self.row_count += _row_count(record) + _has_text_row(record)
         self._has_mentions |= "mentions" in record
+        self._has_rows |= "source_row" in record
         meta = record.get("meta", {})
         self._meta.update(dict.fromkeys(meta))
         self._meta_counts.add(len(meta))
@@ -60,13 +62,14 @@ class Layout:
     def columns(self) -> list[str]:
         has_types = self._has_types or bool(self._meta_counts - {len(self._meta)})
         wanted = {"id": self._has_ids, "cell_types": has_types, MENTION_OFFSETS: self._has_mentions}
+        wanted[SOURCE_ROW] = self._has_rows
         names = [*LEADING, *DETAILS, *map(_meta_column, self._meta), *TRAILING]
         return [name for name in names if wanted.get(name, True)]
 
     def rows(self, records: Iterable[Record]) -> Iterator[list[Any]]:
         columns = self.columns()
         meta_columns = {key: _meta_column(key) for key in self._meta}
-        version = VERSION_WITH_MENTIONS if self._has_mentions else _VERSION
+        version = LATER_VERSION if self._has_mentions or self._has_rows else _VERSION
         for number, record in enumerate(records, start=1):
             shared = {"text_number": number, "sheet_version": version}
             shared |= _record_cells(record, meta_columns)
@@ -113,6 +116,7 @@ def _record_cells(record: Record, meta_columns: dict[str, str]) -> dict[str, Any
         "text": record["text"],
         "status": status,
         "error": record.get("error"),
+        SOURCE_ROW: record.get("source_row"),
         "cell_types": json.dumps(types, ensure_ascii=False) if types else None,
         MENTION_OFFSETS: "[]" if "mentions" in record else None,
     }

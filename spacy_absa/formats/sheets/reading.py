@@ -14,7 +14,7 @@ from ..tables.options import NO_OPTIONS, ReadOptions
 from ..tables.table import open_tables
 from .columns import SheetRow, read_rows, status_of
 from .labels import LABEL_COLUMNS, LOST_MENTION, is_bare_mention, number, parse_label, parse_mention
-from .layout import MENTION_OFFSETS, MENTION_ROW, NULL, STATUSES, TEXT_ROW
+from .layout import MENTION_OFFSETS, MENTION_ROW, NULL, SOURCE_ROW, STATUSES, TEXT_ROW
 
 FROM_ABOVE = "rows without a text, given the text above them"
 OTHER_TEXT = "rows whose text or question differs from others with their text_number (read apart)"
@@ -210,6 +210,8 @@ def _record(review: _Review, rows: list[SheetRow], labels: list[Label]) -> Recor
     record: Record = {}
     if first.get("id"):
         record["id"] = first.cells["id"]
+    if source_row := number(first.get(SOURCE_ROW)):
+        record["source_row"] = int(source_row)
     if review.question:
         record["question"] = review.question
     record["text"] = review.text

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...data.record import Label, Note, Row
-from ..jsonl import load_object, take_mentions
+from ..jsonl import load_object, take_mentions, take_source_row
 from ..lines import mended_lines, open_text, unicode_encoding
 from . import json_array
 from .answers import choose_from_first
@@ -68,6 +68,7 @@ def _own(fields: Fields) -> Fields:
         known = Label.__annotations__.keys()
         if all(isinstance(label, dict) and label.keys() <= known for label in labels):
             take_mentions(fields)
+            take_source_row(fields)
             del fields["opinions"]
     if isinstance(fields.get("error"), str) and _OUR_ERROR.match(fields["error"][:500]):
         del fields["error"]

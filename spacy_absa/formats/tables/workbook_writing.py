@@ -3,7 +3,7 @@
 import io
 import tempfile
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -27,7 +27,15 @@ _WIDTHS = {"text": 60, "sentence": 50, "target": 20, "aspect": 18, "opinion_word
 def write(
     columns: list[str], rows: Iterable[list[Any]], stream: BinaryIO, folder: Path | None
 ) -> None:
-    """`rows` is gone through twice. `folder` takes the temporary files."""
+    write_sheets({"opinions": (columns, rows)}, stream, folder)
+
+
+def write_sheets(
+    sheets: Mapping[str, tuple[list[str], Iterable[list[Any]]]],
+    stream: BinaryIO,
+    folder: Path | None,
+) -> None:
+    """Each sheet's rows are gone through twice. `folder` takes the temporary files."""
     import xlsxwriter
 
     # XlsxWriter leaves its archive open when a write fails, and that must not fail once more.
@@ -36,7 +44,8 @@ def write(
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         book = xlsxwriter.Workbook(packed, options)
         book.set_properties({"created": _CREATED})
-        _add_sheet(book, columns, rows)
+        for title, (columns, rows) in sheets.items():
+            _add_sheet(book, title, columns, rows)
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
@@ -46,7 +55,7 @@ def write(
     stream.write(packed.getbuffer())
 
 
-def _add_sheet(book: Any, columns: list[str], rows: Iterable[list[Any]]) -> None:
+def _add_sheet(book: Any, title: str, columns: list[str], rows: Iterable[list[Any]]) -> None:
     counts = [1] * len(columns)
     for row in rows:
         counts = [max(count, len(_pieces(cell))) for count, cell in zip(counts, row, strict=True)]
@@ -55,7 +64,7 @@ def _add_sheet(book: Any, columns: list[str], rows: Iterable[list[Any]]) -> None
         for name, count in zip(columns, counts, strict=True)
         for part in range(count)
     ]
-    sheet = book.add_worksheet("opinions")
+    sheet = book.add_worksheet(title)
     # The prefix keeps a cell text even after it has been edited.
     bold, text = book.add_format({"bold": True}), book.add_format({"quote_prefix": True})
     sheet.set_row(0, None, bold)
