@@ -4,8 +4,10 @@ The questions are settled in order: whether a sentence holds an opinion, of whic
 what, and of which aspect. Doubt about a later one does not lower the score.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy
@@ -61,15 +63,21 @@ def decode(logits: Logits, floor: float) -> Iterator[Found]:
     some = _any(polarities[count:], axis=1)[:, None] + 1e-12
     polarities[count:] = (_beside_the_likeliest(polarities[count:]) / some).clip(max=1)
     named = _named_targets(logits)
-    for sentence in range(count):
-        targets = [_Target(None, sentence, 1.0), *named[sentence]]
-        chances = numpy.array([polarities[target.slot] * target.chance for target in targets])
-        scores = _settle(chances, held[sentence])
-        for index, polarity in numpy.argwhere(scores >= floor).tolist():
-            span, slot, _ = targets[index]
-            score, request = float(scores[index, polarity]), logits.requests[slot, polarity] > 0
-            for aspect in _aspects(logits.pairs[slot, :, polarity]):
-                yield Found(sentence, span, aspect, polarity, score, bool(request))
+    targets = [[_Target(None, sentence, 1.0), *named[sentence]] for sentence in range(count)]
+    places = [(row, column) for row, own in enumerate(targets) for column in range(len(own))]
+    rows, columns = numpy.array(places).T
+    spans, slots, shares = zip(*chain.from_iterable(targets), strict=True)
+    chances = numpy.zeros((count, columns.max() + 2, held.shape[1]))
+    chances[rows, columns] = polarities[[*slots]] * numpy.array(shares)[:, None]
+    scores = _settle(chances, held)[rows, columns]
+    indices, kinds = (scores >= floor).nonzero()
+    kept = numpy.array(slots)[indices]
+    aspects = _aspects(logits.pairs[kept, :, kinds])
+    opinions = (indices, kinds, scores[indices, kinds], logits.requests[kept, kinds] > 0)
+    by_number = [*zip(*(column.tolist() for column in opinions), strict=True)]
+    for number, aspect in numpy.argwhere(aspects).tolist():
+        index, polarity, score, request = by_number[number]
+        yield Found(places[index][0], spans[index], aspect, polarity, score, request)
 
 
 def judge(logits: Logits, floor: float) -> Iterator[Found]:
@@ -85,20 +93,23 @@ def judge(logits: Logits, floor: float) -> Iterator[Found]:
 
 
 def _settle(chances: numpy.ndarray, held: numpy.ndarray) -> numpy.ndarray:
-    """One sentence's (targets, polarities) scores. The first target is the implicit one."""
-    held = numpy.maximum((held + _any(chances, axis=0)) / 2, chances.max(0))
+    """(sentences, targets, polarities) scores.
+
+    A sentence's first target is the implicit one, and it is padded with some of no chance.
+    """
+    best, leaders = chances.max(1), chances.argmax(1)
+    held = numpy.maximum((held + _any(chances, axis=1)) / 2, best)
+    # A target is not lifted into a second polarity.
+    favoured = numpy.take_along_axis(chances.argmax(2), leaders, axis=1)
+    lifted = sentence, polarity = (favoured == numpy.arange(held.shape[1])).nonzero()
     scores = chances.copy()
-    for polarity, leader in enumerate(chances.argmax(0)):
-        # A target is not lifted into a second polarity.
-        if chances[leader].argmax() != polarity:
-            continue
-        # What the sentence holds is about something: its likeliest target takes the doubt.
-        scores[leader, polarity] = held[polarity]
-        if len(chances) > 1:
-            # Doubt between named and implicit is one opinion, so the other reading gives that up.
-            other = 0 if leader else 1 + chances[1:, polarity].argmax()
-            scores[other, polarity] -= held[polarity] - chances[leader, polarity]
-    return numpy.asarray(scores.clip(min=0) * _beside_the_likeliest(held) / (held + 1e-12))
+    # What the sentence holds is about something: its likeliest target takes the doubt.
+    scores[sentence, leaders[lifted], polarity] = held[lifted]
+    # Doubt between named and implicit is one opinion, so the other reading gives that up.
+    others = numpy.where(leaders, 0, 1 + chances[:, 1:].argmax(1))
+    scores[sentence, others[lifted], polarity] -= (held - best)[lifted]
+    beside = _beside_the_likeliest(held)[:, None]
+    return numpy.asarray(scores.clip(min=0) * beside / (held[:, None] + 1e-12))
 
 
 def _beside_the_likeliest(chances: numpy.ndarray) -> numpy.ndarray:
@@ -114,15 +125,15 @@ def _beside_the_likeliest(chances: numpy.ndarray) -> numpy.ndarray:
 def _named_targets(logits: Logits) -> dict[int, list[_Target]]:
     """Each sentence's likeliest spans that do not overlap. Other boundaries add to their chance."""
     slots = {tuple(span): len(logits.held) + i for i, span in enumerate(logits.spans.tolist())}
-    chances = sigmoid(logits.targets)
-    likely = chances >= _LEAST_BOUNDARY
-    candidates = zip(chances[likely].tolist(), numpy.argwhere(likely).tolist(), strict=True)
+    likely = logits.targets >= math.log(_LEAST_BOUNDARY / (1 - _LEAST_BOUNDARY))
+    chances = sigmoid(logits.targets[likely])
+    candidates = zip(chances.tolist(), numpy.argwhere(likely).tolist(), strict=True)
     named: dict[int, list[_Target]] = defaultdict(list)
     for chance, (sentence, start, extra) in sorted(candidates, reverse=True):
         end, kept = start + extra + 1, named[sentence]
         for index, target in enumerate(kept):
             if target.span and target.span[0] < end and start < target.span[1]:
-                kept[index] = target._replace(chance=1 - (1 - target.chance) * (1 - chance))
+                kept[index] = _Target(*target[:2], 1 - (1 - target.chance) * (1 - chance))
                 break
         else:
             if slot := slots.get((sentence, start, end)):
@@ -130,12 +141,13 @@ def _named_targets(logits: Logits) -> dict[int, list[_Target]]:
     return named
 
 
-def _aspects(logits: numpy.ndarray) -> list[int]:
-    """Doubt between two aspects is not two opinions: a second has to be likelier than not."""
-    best = int(logits.argmax())
-    if (logits > 0).sum() < 2:
-        return [best]
-    return sorted({best, *numpy.flatnonzero(_beside_the_likeliest(sigmoid(logits)) > 0.5).tolist()})
+def _aspects(logits: numpy.ndarray) -> numpy.ndarray:
+    """Which of the (opinions, aspects) hold.
+
+    Doubt between two aspects is not two opinions: a second has to be likelier than not.
+    """
+    is_best = numpy.arange(logits.shape[1]) == logits.argmax(1)[:, None]
+    return numpy.asarray(is_best | (_beside_the_likeliest(sigmoid(logits)) > 0.5))
 
 
 def _any(chances: numpy.ndarray, axis: int) -> numpy.ndarray:

@@ -12,6 +12,8 @@ from spacy.tokens import Doc, Span
 from ..text.sentences import split_sentences
 from . import storage
 
+_LABEL = str | None
+
 
 @dataclass(frozen=True, eq=False)
 class Opinion:
@@ -30,12 +32,13 @@ class Opinion:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "opinion_words", tuple(self.opinion_words))
-        if not all(isinstance(span, Span) and len(span) for span in _spans(self)):
-            raise TypeError(
-                "An Opinion takes Spans that are not empty, as in "
-                "Opinion(target=doc[1:2], opinion_words=[doc[3:4]])."
-            )
-        if not all(isinstance(label, str | None) for label in (self.aspect, self.polarity)):
+        for span in _spans(self):
+            if not (isinstance(span, Span) and len(span)):
+                raise TypeError(
+                    "An Opinion takes Spans that are not empty, as in "
+                    "Opinion(target=doc[1:2], opinion_words=[doc[3:4]])."
+                )
+        if not (isinstance(self.aspect, _LABEL) and isinstance(self.polarity, _LABEL)):
             raise TypeError("An Opinion's aspect and polarity are strings or None.")
         if not isinstance(self.request, bool | None):
             raise TypeError("An Opinion's request is True, False or None.")

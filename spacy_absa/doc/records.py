@@ -8,6 +8,7 @@ from spacy.training import Example
 
 from ..data.locate import locate
 from ..data.record import Label, Offsets, PlacedText, Record, TextSpan
+from ..text.sentences import text_of
 from . import storage
 from .opinion import Opinion, get_opinions, has_opinions_set, set_opinions
 from .question import question_of, set_question
@@ -105,4 +106,5 @@ def to_record(doc: Doc) -> Record:
 
 
 def placed_span(span: Span) -> PlacedText:
-    return {"start": span.start_char, "end": span.end_char, "text": span.text}
+    start, end = span.start_char, span.end_char
+    return {"start": start, "end": end, "text": text_of(span.doc)[start:end]}

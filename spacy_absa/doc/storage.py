@@ -24,10 +24,7 @@ for _name in (OPINIONS, GOLD, ROW):
 
 def char_span(doc: Doc, start: int, end: int) -> Span | None:
     """The tokens that these characters touch, or None if they lie outside the Doc."""
-    if not (len(doc) and 0 <= start < end):
-        return None
-    last = doc[-1]
-    if end > last.idx and end > last.idx + len(last.text_with_ws):
+    if not 0 <= start < end <= len(text_of(doc)):
         return None
     return doc.char_span(start, end, alignment_mode="expand") or None
 

@@ -11,7 +11,7 @@ from spacy.vocab import Vocab
 from thinc.api import Dropout, Model, xp2torch
 from torch import Tensor
 
-from ..decoding.opinions import Logits, decode, judge
+from ..decoding.opinions import Found, Logits, decode, judge
 from ..engine.one_pass import one_pass_graph
 from ..nn.one_pass import ANY_ASPECT, REQUEST, OnePass, Supervision
 from .batches import Tok2Vec, pad, passes, tok2vec_width, word_vectors
@@ -106,7 +106,7 @@ def _forward(
     ]
     for group, logits in begun:
         decoded = decode(Logits(*logits()), batch.floor)
-        found += [it._replace(passage=group[it.passage]) for it in decoded]
+        found += [Found(group[it.passage], *it[1:]) for it in decoded]
     for group, vectors, rows in passes(words.vectors, [words.rows[it[0]] for it in batch.given]):
         given = [batch.given[index] for index in group]
         spans = numpy.array([(row, start, end) for row, (_, start, end) in enumerate(given)])

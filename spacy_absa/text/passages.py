@@ -3,8 +3,8 @@
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
+from typing import NamedTuple
 
 from spacy.attrs import IDX, SENT_START
 from spacy.tokens import Doc, Span
@@ -22,8 +22,7 @@ _RUN_ON_MARGIN = 60
 _Part = tuple[tuple[int, int], list[Word], range]
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(NamedTuple):
     """A sentence or, where one runs on, a part of it with some overlap on each side.
 
     Positions index `words`. Every word lies in the `core` of one passage only.
@@ -34,17 +33,16 @@ class Passage:
     words: list[Word]
     core: range
 
-    @property
-    def core_chars(self) -> tuple[int, int]:
-        return self.words[self.core.start].start, self.words[self.core.stop - 1].end
-
     def span(self, start: int, end: int) -> Span:
-        return self.doc[self.words[start].token : self.words[end - 1].token + 1]
+        return Span(self.doc, self.words[start].token, self.words[end - 1].token + 1)
 
     def trimmed_span(self, start: int, end: int) -> Span | None:
         """The span without punctuation at its ends, or None if nothing else is left."""
-        kept = [i for i in range(start, end) if not _is_punctuation(self.words[i].text)]
-        return self.span(kept[0], kept[-1] + 1) if kept else None
+        while start < end and _is_punctuation(self.words[start].text):
+            start += 1
+        while start < end and _is_punctuation(self.words[end - 1].text):
+            end -= 1
+        return self.span(start, end) if start < end else None
 
     def target_span(self, start: int, end: int) -> Span | None:
         """The longest stretch without emoji, trimmed."""
@@ -76,8 +74,8 @@ def _parts(doc: Doc) -> list[_Part]:
 
 def touching(passages: list[Passage], start_char: int, end_char: int) -> range:
     """Which of one Doc's passages have some of these characters in their core."""
-    first = bisect_right(passages, start_char, key=lambda passage: passage.core_chars[1])
-    last = bisect_left(passages, end_char, key=lambda passage: passage.core_chars[0])
+    first = bisect_right(passages, start_char, key=lambda it: it.words[it.core.stop - 1].end)
+    last = bisect_left(passages, end_char, first, key=lambda it: it.words[it.core.start].start)
     return range(first, last)
 
 

@@ -2,6 +2,8 @@
 
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -10,10 +12,12 @@ from tokenizers import Tokenizer
 
 from .emoji import spell_emoji
 from .passages import MAX_WORD_CHARS, Passage
+from .sentences import Word
 
 # Room for the markers and for a question after the passage.
 _RESERVED = 32
 _LONGEST_QUESTION = 300
+_MOST_KEPT, _LONGEST_KEPT = 20_000, 4
 
 
 class PieceSequence(NamedTuple):
@@ -38,29 +42,23 @@ class Pieces:
         single = self._tokenizer.encode("a")
         ordinary = [i for i, part in enumerate(single.sequence_ids) if part == 0]
         self._opening, self._closing = single.ids[: ordinary[0]], single.ids[ordinary[-1] + 1 :]
+        self._recall = lru_cache(_MOST_KEPT)(self._of_run)
 
     def __reduce__(self) -> tuple[type["Pieces"], tuple[str, int]]:
         return Pieces, (self.json, self._limit)
 
     def of_passage(self, passage: Passage) -> PieceSequence:
         """The passage between the encoder's markers; `wanted` has one piece for each word."""
-        words = passage.words
-        texts = [
-            " " * (i == 0 or words[i - 1].end < word.start)
-            + spell_emoji(unicodedata.normalize("NFC", word.text[:MAX_WORD_CHARS]))
-            for i, word in enumerate(words)
-        ]
-        encoding = self._tokenizer.encode("".join(texts), add_special_tokens=False)
+        pieces, wanted = [*self._opening], []
+        for run in _runs(passage.words):
+            ids, firsts = self._recall(run) if len(run) <= _LONGEST_KEPT else self._of_run(run)
+            for first in firsts:
+                wanted.append(len(pieces) + first)
+            pieces += ids
         # Passages are sized to fit, so this only guards against text that normalises to far more.
-        inner = encoding.ids[: self._limit - _RESERVED]
-        ends = [end for _, end in encoding.offsets]
-        starts = accumulate(map(len, texts), initial=0)
-        firsts = (
-            bisect_right(ends, start + text.startswith(" "))
-            for start, text in zip(starts, texts, strict=False)
-        )
-        pieces = [*self._opening, *inner, *self._closing]
-        wanted = [min(len(self._opening) + first, len(pieces) - 1) for first in firsts]
+        pieces[len(self._opening) + self._limit - _RESERVED :] = self._closing
+        if wanted[-1] >= len(pieces):
+            wanted = [min(first, len(pieces) - 1) for first in wanted]
         return PieceSequence(pieces, [0] * len(pieces), wanted)
 
     def of_phrase(self, text: str) -> PieceSequence:
@@ -68,6 +66,17 @@ class Pieces:
         inner = self._tokenizer.encode(spell_emoji(text), add_special_tokens=False).ids
         pieces = [*self._opening, *inner[: self._limit - _RESERVED], *self._closing]
         return PieceSequence(pieces, [0] * len(pieces), [*range(len(pieces))])
+
+    def _of_run(self, run: tuple[str, ...]) -> tuple[list[int], list[int]]:
+        """Its pieces, and the one that each word starts at."""
+        texts = [spell_emoji(unicodedata.normalize("NFC", word)) for word in run]
+        encoding = self._tokenizer.encode("".join(texts), add_special_tokens=False)
+        ends = [end for _, end in encoding.offsets]
+        starts = accumulate(map(len, texts), initial=0)
+        return encoding.ids, [
+            bisect_right(ends, start + text.startswith(" "))
+            for start, text in zip(starts, texts, strict=False)
+        ]
 
     def hide_words(self, passage: PieceSequence, rate: float, mask_piece: int) -> PieceSequence:
         """Mask some words, so that targets are learned from their context and not by heart."""
@@ -83,3 +92,22 @@ class Pieces:
         pair = self._tokenizer.encode("a", spell_emoji(text[:_LONGEST_QUESTION]))
         end = first_length + _RESERVED - len(self._opening + self._closing)
         return PieceSequence(pair.ids[first_length:end], pair.type_ids[first_length:end], [])
+
+
+def _runs(words: list[Word]) -> Iterator[tuple[str, ...]]:
+    """Words with their leading spaces, parted where no piece can reach across.
+
+    That is at a space between ASCII words. Most such runs have been seen before.
+    """
+    run: tuple[str, ...] = ()
+    last_end = -1
+    for _, start, end, text in words:
+        if start == last_end:
+            run += (text[:MAX_WORD_CHARS],)
+        else:
+            if run and text.isascii() and run[-1].isascii():
+                yield run
+                run = ()
+            run += (" " + text[:MAX_WORD_CHARS],)
+        last_end = end
+    yield run

@@ -4,10 +4,11 @@ import re
 import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-from spacy.attrs import IDX, LENGTH, SENT_START
+from spacy.attrs import IDX, LENGTH, ORTH, SENT_START, SPACY
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc
 
@@ -33,10 +34,11 @@ class Word(NamedTuple):
 
 
 def text_of(doc: Doc) -> str:
-    """`doc.text`, which spaCy joins anew from the tokens each time."""
+    """`doc.text`, which spaCy joins anew each time, from a Token object for each token."""
     # An empty Doc may still be filled by `from_bytes`.
     if not (text := _texts.get(doc)):
-        text = _texts[doc] = doc.text
+        strings, tokens = doc.vocab.strings, doc.to_array([ORTH, SPACY]).tolist()
+        text = _texts[doc] = "".join([strings[word] + " " * space for word, space in tokens])
     return text
 
 
@@ -83,17 +85,20 @@ def remembered(*attributes: int) -> Callable[[Callable[[Doc], _T]], Callable[[Do
 def _lines(doc: Doc) -> list[list[Word]]:
     text = text_of(doc)
     visible = _MARKUP.sub(lambda tag: " " * len(tag[0]), text)
-    lines: list[list[Word]] = []
-    last = None
-    for token, (start, length) in enumerate(doc.to_array([IDX, LENGTH]).tolist()):
-        end = start + length
-        if visible[start:end].isspace():
-            continue
-        if last is None or (last.token < token - 1 and _LINE_BREAK.search(text, last.end, start)):
-            lines.append([])
-        last = Word._make((token, start, end, text[start:end]))
-        lines[-1].append(last)
-    return lines
+    words = [
+        # This spares the Python call in a NamedTuple's constructor.
+        tuple.__new__(Word, (token, start, start + length, text[start : start + length]))
+        for token, (start, length) in enumerate(doc.to_array([IDX, LENGTH]).tolist())
+        if not visible[start : start + length].isspace()
+    ]
+    if len(words) == len(doc):
+        return [words]
+    breaks = [
+        index
+        for index, (last, word) in enumerate(pairwise(words), 1)
+        if last.token < word.token - 1 and _LINE_BREAK.search(text, last.end, word.start)
+    ]
+    return [words[first:end] for first, end in pairwise([0, *breaks, len(words)]) if words]
 
 
 def _split_at(line: list[Word], starts: list[int]) -> Iterator[list[Word]]:
