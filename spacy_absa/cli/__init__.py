@@ -1,5 +1,6 @@
 """The `spacy-absa` command."""
 
+import gc
 import signal
 
 import typer
@@ -27,4 +28,6 @@ for _command in (analyze, report, convert, check, train, evaluate, export):
 def main() -> None:
     # Being terminated then removes partial files, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # The collector then skips all that spaCy and torch have imported, on the way out too.
+    gc.freeze()
     app(prog_name="spacy-absa")

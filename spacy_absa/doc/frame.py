@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import pandas
 
 # Stated, so that a column keeps its type when it has gaps or no rows.
-_COLUMN_TYPES = {
+COLUMN_TYPES = {
     "doc": "int64",
     "text": "string",
     "target": "string",
@@ -33,7 +33,7 @@ def to_frame(docs: Doc | Iterable[Doc]) -> "pandas.DataFrame":
     import pandas
 
     rows = _rows([docs] if isinstance(docs, Doc) else docs)
-    return pandas.DataFrame(rows, columns=list(_COLUMN_TYPES)).astype(_COLUMN_TYPES)
+    return pandas.DataFrame(rows, columns=list(COLUMN_TYPES)).astype(COLUMN_TYPES)
 
 
 def _rows(docs: Iterable[Doc]) -> Iterator[dict[str, Any]]:

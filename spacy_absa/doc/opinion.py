@@ -9,17 +9,19 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ..text.sentences import split_sentences
+from ..data.record import Label, PlacedText
+from ..text.sentences import split_sentences, text_of
 from . import storage
 
 _LABEL = str | None
 
 
 @dataclass(frozen=True, eq=False)
-class Opinion:
+class Opinion(dict[str, Any]):
     """What is talked about, how the writer feels about it, and in which words.
 
     Opinions compare by offsets and text, so they equal their copies in a restored Doc.
+    Each is also the dict that `to_dict` gives, because `Doc.to_json` hands them out as they are.
     """
 
     target: Span | None = None
@@ -46,6 +48,23 @@ class Opinion:
             if not 0 <= self.score <= 1:
                 raise ValueError(f"An Opinion's score lies in 0..1, not {self.score}.")
             object.__setattr__(self, "score", float(self.score))
+        self.update(self.to_dict())
+
+    def to_dict(self) -> Label:
+        """The opinion as in the opinions format."""
+        label: Label = {
+            "target": None if self.target is None else placed_span(self.target),
+            "aspect": self.aspect,
+            "polarity": self.polarity,
+            "opinion_words": [*map(placed_span, self.opinion_words)],
+        }
+        if self.request is not None:
+            label["request"] = self.request
+        if self.sent is not None:
+            label["sentence"] = {"start": self.sent.start_char, "end": self.sent.end_char}
+        if self.score is not None:
+            label["score"] = self.score
+        return label
 
     def _identity(self) -> tuple[Any, ...]:
         # Where there is a span, the sentence follows from it.
@@ -59,8 +78,16 @@ class Opinion:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Opinion) and self._identity() == other._identity()
 
-    def __hash__(self) -> int:
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:  # type: ignore[override]
         return hash(self._identity())
+
+
+def placed_span(span: Span) -> PlacedText:
+    start, end = span.start_char, span.end_char
+    return {"start": start, "end": end, "text": text_of(span.doc)[start:end]}
 
 
 def has_opinions_set(doc: Doc) -> bool:
@@ -73,7 +100,9 @@ def get_opinions(doc: Doc) -> tuple[Opinion, ...]:
 
 
 def set_opinions(doc: Doc, opinions: Iterable[Opinion]) -> None:
-    opinions = list(opinions)
+    opinions = [
+        _from_json(doc, it) if type(it) is dict and "sentence" in it else it for it in opinions
+    ]
     for opinion in opinions:
         if not isinstance(opinion, Opinion):
             raise TypeError(f"doc._.opinions takes Opinion objects, not {type(opinion).__name__}.")
@@ -90,6 +119,22 @@ def set_opinions(doc: Doc, opinions: Iterable[Opinion]) -> None:
         storage.write(storage.OPINIONS, doc[:], [])
     for (start, end), packed in by_sentence.items():
         storage.write(storage.OPINIONS, doc[start:end], packed)
+
+
+def _from_json(doc: Doc, label: dict[str, Any]) -> Opinion:
+    """`Doc.from_json` assigns what `Doc.to_json` wrote."""
+
+    def span(place: dict[str, int]) -> Span:
+        if (found := storage.char_span(doc, place["start"], place["end"])) is None:
+            raise ValueError(f"{place} lies outside the Doc that it is assigned to.")
+        return found
+
+    return Opinion(
+        target=span(label["target"]) if label.get("target") else None,
+        opinion_words=tuple(map(span, label.get("opinion_words", ()))),
+        sent=span(label["sentence"]),
+        **{name: label.get(name) for name in ("aspect", "polarity", "score", "request")},
+    )
 
 
 def _get_span_opinions(span: Span) -> tuple[Opinion, ...]:

@@ -7,8 +7,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..data.locate import locate
-from ..data.record import Label, Offsets, PlacedText, Record, TextSpan
-from ..text.sentences import text_of
+from ..data.record import Label, Offsets, Record, TextSpan
 from . import storage
 from .opinion import Opinion, get_opinions, has_opinions_set, set_opinions
 from .question import question_of, set_question
@@ -18,19 +17,11 @@ ALL_FIELDS = frozenset({"target", "aspect", "polarity", "opinion_words"})
 
 def to_label(opinion: Opinion, fields: Collection[str] = ALL_FIELDS) -> Label:
     """`fields` are those that were looked for: the others are left "not annotated"."""
-    label: Label = {}
-    if opinion.target or "target" in fields:
-        label["target"] = None if opinion.target is None else placed_span(opinion.target)
-    label["aspect"] = opinion.aspect
-    label["polarity"] = opinion.polarity
-    if opinion.opinion_words or "opinion_words" in fields:
-        label["opinion_words"] = [placed_span(span) for span in opinion.opinion_words]
-    if opinion.request is not None:
-        label["request"] = opinion.request
-    if opinion.sent:
-        label["sentence"] = {"start": opinion.sent.start_char, "end": opinion.sent.end_char}
-    if opinion.score is not None:
-        label["score"] = opinion.score
+    label = opinion.to_dict()
+    if opinion.target is None and "target" not in fields:
+        del label["target"]
+    if not opinion.opinion_words and "opinion_words" not in fields:
+        del label["opinion_words"]
     return label
 
 
@@ -103,8 +94,3 @@ def to_record(doc: Doc) -> Record:
     if (labels := gold_labels(doc)) is not None:
         record["opinions"] = labels
     return record
-
-
-def placed_span(span: Span) -> PlacedText:
-    start, end = span.start_char, span.end_char
-    return {"start": start, "end": end, "text": text_of(span.doc)[start:end]}

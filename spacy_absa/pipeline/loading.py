@@ -10,6 +10,7 @@ from spacy.util import is_package
 from ..data.aspects import Aspect
 from ..errors import UsageError
 from ..ready.catalogue import READY_MODELS, model_path
+from ..text.plugins import without_plugins
 from .base import OpinionPipe
 from .detector import TASDDetector, check_threshold
 
@@ -42,7 +43,11 @@ def load_pipeline(
     check_threshold(threshold, "The threshold")
     pipeline_folder(name)
     try:
-        nlp = spacy.load(model_path(name) if name in READY_MODELS else name)
+        if name in READY_MODELS:
+            with without_plugins():
+                nlp = spacy.load(model_path(name))
+        else:
+            nlp = spacy.load(name)
     except UsageError:
         raise
     except Exception as error:

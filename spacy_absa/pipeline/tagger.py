@@ -14,8 +14,8 @@ from thinc.api import Model
 from ..data.names import folded
 from ..data.record import Label, TextSpan
 from ..data.scoring import JOINT_TASKS, Scores, score_opinion_words, score_opinions
-from ..doc.opinion import Opinion, get_opinions, has_opinions_set, set_opinions
-from ..doc.records import gold_labels, placed_span, scored_texts, to_opinion
+from ..doc.opinion import Opinion, get_opinions, has_opinions_set, placed_span, set_opinions
+from ..doc.records import gold_labels, scored_texts, to_opinion
 from ..errors import UsageError
 from ..models import sharing
 from ..models.iog import GoldWords, Query, TaggerInput

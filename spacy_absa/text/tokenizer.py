@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 
 from ..errors import UsageError
+from .plugins import without_plugins
 
 # spaCy strips punctuation one character at a time, which is quadratic on a long run.
 _SYMBOL_RUN = r"[^\w\s]{20,}"
@@ -40,19 +41,23 @@ def add_review_rules(nlp: Language) -> Language:
     """Split "food.Bad", "service,rude" and "Tasty<br />Slow". The rules are saved with `nlp`."""
     tokenizer = nlp.tokenizer
     if isinstance(tokenizer, Tokenizer) and tokenizer.url_match != _ADDRESS.match:
+        # Each change tokenises all special cases again.
+        special_cases, tokenizer.rules = tokenizer.rules, {}
         tokenizer.prefix_search = _extend(
             tokenizer.prefix_search, [f"^{prefix}" for prefix in _PREFIXES]
         ).search
         tokenizer.suffix_search = _extend(tokenizer.suffix_search, _SUFFIXES).search
         tokenizer.infix_finditer = _extend(tokenizer.infix_finditer, _INFIXES).finditer
         tokenizer.url_match = _ADDRESS.match
+        tokenizer.rules = special_cases
     return nlp
 
 
 @cache
 def blank_pipeline(lang: str) -> Language:
     try:
-        return add_review_rules(spacy.blank(lang))
+        with without_plugins():
+            return add_review_rules(spacy.blank(lang))
     except ImportError as error:
         raise UsageError(f"Cannot use the language {lang!r}: {error}") from error
 

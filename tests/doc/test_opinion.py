@@ -1,4 +1,5 @@
 import dataclasses
+import json
 import pickle
 
 import pytest
@@ -68,6 +69,26 @@ def test_bad_assignments_lose_nothing(doc):
     with pytest.raises(TypeError, match="Spans"):
         Opinion(target="view")
     assert summary(doc) == EXPECTED
+
+
+def test_an_opinion_as_in_the_opinions_format():
+    doc = NLP("Fine. Rude 😠 staff")
+    doc._.opinions = [Opinion(doc[4:], "service", "negative", [doc[2:3]], score=0.5, request=False)]
+    assert doc._.opinions[0].to_dict() == {
+        "target": {"start": 13, "end": 18, "text": "staff"},
+        "aspect": "service",
+        "polarity": "negative",
+        "opinion_words": [{"start": 6, "end": 10, "text": "Rude"}],
+        "request": False,
+        "sentence": {"start": 6, "end": 18},
+        "score": 0.5,
+    }
+
+
+def test_spacys_json_holds_the_opinions_and_gives_them_back(doc):
+    written = json.loads(json.dumps(doc.to_json(underscore=["opinions"])))
+    assert written["_"]["opinions"] == [op.to_dict() for op in doc._.opinions] != []
+    assert Doc(NLP.vocab).from_json(written)._.opinions == doc._.opinions
 
 
 def through_docbin(doc):
