@@ -11,7 +11,7 @@ from .graph import Value
 
 
 def array(weight: Tensor) -> numpy.ndarray:
-    return weight.detach().numpy().copy()
+    return weight.detach().cpu().numpy().copy()
 
 
 def linear(rows: Value, layer: nn.Linear) -> Value:

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy
 from spacy.tokens import Doc
 from thinc.api import Dropout, Model
 
+from ..engine.topics import topics_graph
 from ..nn.topics import Subjects, Topics, Wordings
-from .batches import by_length, pad, word_vectors
+from .batches import pad, passes, word_vectors
 from .iog import Query
 from .sharing import build_detector_encoding
 from .shim import ModuleShim, shim_of, wrap
-
-_WORDS_A_PASS = 2048
 
 
 class TopicInput(NamedTuple):
@@ -31,7 +31,7 @@ def build_topics() -> TopicModel:
     refs: dict[str, Any] = {
         "tok2vec": build_detector_encoding(),
         "dropout": Dropout(),
-        "heads": wrap(ModuleShim(Topics, {})),
+        "heads": wrap(ModuleShim(Topics, {}, graph=topics_graph)),
     }
     return Model("topics", _forward, layers=[*refs.values()], refs=refs)
 
@@ -43,17 +43,21 @@ def _forward(
     shim = shim_of(heads)
     words = word_vectors(model, batch.docs, [query.passage for query in batch.queries], is_train)
     if batch.gold is not None:
-        subjects = _tensors(batch.queries, words.rows, shim)
+        subjects = shim.tensors(_columns(batch.queries, pad(words.rows)))
         inputs = (words.vectors, subjects, batch.wordings, shim.tensor(batch.gold))
         loss, backprop = heads(inputs, is_train)
         return loss, lambda gradient: words.backprop(backprop(gradient))
-    topics = model.ops.alloc2f(len(batch.queries), shim.cfg["width"])
-    for group in by_length([len(rows) for rows in words.rows], _WORDS_A_PASS):
-        subjects = _tensors([batch.queries[i] for i in group], [words.rows[i] for i in group], shim)
-        topics[group] = heads.predict((words.vectors, subjects))
-    return model.ops.to_numpy(topics), lambda _: []
+    topics = numpy.zeros((len(batch.queries), shim.cfg["width"]), "f")
+    begun = [
+        (group, shim.begin(vectors, _columns([batch.queries[index] for index in group], rows)))
+        for group, vectors, rows in passes(words.vectors, words.rows)
+    ]
+    for group, result in begun:
+        topics[group] = result()[0]
+    return topics, lambda _: []
 
 
-def _tensors(queries: list[Query], rows: list[list[int]], shim: ModuleShim) -> Subjects:
+def _columns(queries: list[Query], rows: Any) -> Subjects:
+    """As numpy arrays."""
     columns = [(*(target or (0, 0)), aspect, polarity) for _, target, aspect, polarity in queries]
-    return Subjects(shim.tensor(pad(rows)), *shim.tensor(columns).unbind(1))
+    return Subjects(rows, *numpy.array(columns).T.copy())

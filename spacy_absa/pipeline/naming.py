@@ -16,6 +16,7 @@ from ..data.aspects import Aspect
 from ..data.names import folded
 from ..doc.opinion import Opinion
 from ..doc.records import to_opinion
+from ..engine.topics import matcher
 from ..models import sharing
 from ..models.iog import Query
 from ..models.shim import Files, shim_of
@@ -102,9 +103,9 @@ class Namer:
         return lines
 
     def best_fits(self, topics: numpy.ndarray, lines: Lines) -> list[int]:
-        parts = self.shim.tensor(topics).split(_OPINIONS_A_MATCH)
-        with torch.no_grad():
-            return torch.cat([self.shim.module.match(it, lines).argmax(1) for it in parts]).tolist()
+        firsts = range(0, len(topics), _OPINIONS_A_MATCH)
+        parts = (topics[first : first + _OPINIONS_A_MATCH].astype("f") for first in firsts)
+        return [best for part in parts for best in matcher(lines)(part)[0].tolist()]
 
     def rename(
         self, docs: list[Doc], opinions: list[list[Opinion]], scheme: Scheme, lines: Lines

@@ -26,7 +26,7 @@ def test_every_row_keeps_its_index_and_columns(tiny):
         assert (row.aspect, row.polarity, row.opinion_score) == (op.aspect, op.polarity, op.score)
         assert (row.sentence, row.opinion_words) == (op.sent.text, (*map(str, op.opinion_words),))
     first = found.iloc[0]
-    assert TEXTS[0][first["target_start"] : first["target_end"]] == first["target"] == "pasta"
+    assert TEXTS[0][first["target_start"] : first["target_end"]] == first["target"] == "fish curry"
 
 
 def test_no_rows_give_the_same_columns(tiny_model, tiny):

@@ -9,12 +9,14 @@ from spacy_absa.engine.encoder import BertEncoder, is_known
 from spacy_absa.engine.one_pass import one_pass_graph
 from spacy_absa.engine.running import Session
 from spacy_absa.engine.tagging import iog_graph, tas_bert_graph
+from spacy_absa.engine.topics import matcher, topics_graph
 from spacy_absa.models.batches import passes
 from spacy_absa.nn.encoder import Encoder
 from spacy_absa.nn.iog import IOG, Queries
 from spacy_absa.nn.one_pass import OnePass
 from spacy_absa.nn.packing import to_int8, without_adapter
 from spacy_absa.nn.tas_bert import TASBERTHeads
+from spacy_absa.nn.topics import Subjects, Topics, Wordings
 from spacy_absa.text.pieces import PieceSequence
 
 LENGTHS = [9, 16, 11, 12, 10]
@@ -141,3 +143,19 @@ def test_the_heads_of_tas_bert():
         [found[0], found[1][is_word], *found[2:]],
         [expected[0], expected[1][is_word], *expected[2:]],
     )
+
+
+def test_the_topic_head():
+    module = shaken(Topics(input_width=WIDTH, width=20, aspects=[*"abc"], polarities=[*"xy"]))
+    session = Session(topics_graph(module))
+    columns = numpy.array([[0, 0, 10, 3, 4], [0, 1, 11, 6, 5], [0, 1, 2, 3, 1], [2, 0, 1, 1, 2]])
+    vectors, rows = words()
+    (found,) = session(vectors, rows, *columns)
+    subjects = Subjects(*map(torch.tensor, (rows, *columns)))
+    assert_close([found], [module(torch.tensor(vectors), subjects)])
+    assert (session(*words([2]), *columns[:, 2:3])[0] == found[2]).all()
+    topics = torch.nn.functional.normalize(torch.randn(60, 20))
+    lines = module.prepare(Wordings(topics[:12], torch.arange(12) % 5, torch.arange(12) % 4 + 1))
+    expected = module.match(topics, lines).argmax(1).tolist()
+    assert matcher(lines)(topics.numpy())[0].tolist() == expected
+    assert len(set(expected)) > 3
