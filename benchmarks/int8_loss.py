@@ -1,47 +1,38 @@
-"""What int8 costs in accuracy, and how far it depends on the batch.
-
-python -m benchmarks.export_loss
-"""
+"""What int8 costs in accuracy, and whether the batch matters: `python -m benchmarks.int8_loss`."""
 
 from pathlib import Path
+from typing import Any
 
 import spacy
 
 from spacy_absa.formats import read_labelled
+from spacy_absa.ready.catalogue import READY, model_path
+from spacy_absa.training.corpus import make_examples
+from spacy_absa.training.evaluation import score_examples
 
 from . import speed_models as models
+from .datasets import prepare
 from .processes import ASSETS, provenance, save
-from .run import score_model
 from .speed import SPEED
 
 
-def _share_unchanged(model: Path, test: Path) -> float:
-    """Of the opinions found alone or in a batch, the share that is found both ways."""
-    nlp, texts = spacy.load(model), [row.record["text"] for row in read_labelled(test)]
-    alone, batched = (
-        {
-            (number, str(op.target), op.aspect, op.polarity, str(op.opinion_words))
-            for number, doc in enumerate(nlp.pipe(texts, batch_size=size))
-            for op in doc._.opinions
-        }
-        for size in (1, 256)
-    )
-    return round(2 * len(alone & batched) / (len(alone) + len(batched)), 4)
-
-
-def _compare(original: Path, dataset: str, score: str) -> dict[str, float]:
-    copy = models.exported(original, original.with_name("exported"))
-    test = ASSETS / dataset / "test.jsonl"
-    return {
-        "float32": score_model(original, test, timed=False)["test"][score],
-        "int8": score_model(copy, test, timed=False)["test"][score],
-        "unchanged_by_batch": _share_unchanged(copy, test),
-    }
+def _compare(model: Path, dataset: str, score: str) -> dict[str, Any]:
+    prepare(dataset, ASSETS)
+    test, figures = ASSETS / dataset / "test.jsonl", {}
+    for precision in ("float32", "int8"):
+        setting = {"components.tasd_detector.model.tok2vec.precision": precision}
+        nlp = spacy.load(model, config=setting)
+        examples = make_examples(nlp, test, read_labelled(test))
+        figures[precision] = round(score_examples(nlp, examples)[score] or 0, 4)
+    same = [nlp(it.text)._.opinions == it.predicted._.opinions for it in examples]
+    return figures | {"same_alone": round(sum(same) / len(same), 4)}
 
 
 if __name__ == "__main__":
+    ready, trained = model_path(READY), models.from_curve("ready", 100) / "model-best"
     sets = {
-        "TASD, rest16": _compare(models.trained("fast-rest16"), "rest16", "tasd_f"),
-        "Quads, ACOS rest": _compare(models.trained("fast-acos_rest"), "acos_rest", "quad_f"),
+        "Ready model, rest16: target and polarity": _compare(ready, "rest16", "tsd_f"),
+        "Ready model, ACOS rest: with opinion words": _compare(ready, "acos_rest", "triplet_f"),
+        "Trained on 100 sentences, rest16: with aspect": _compare(trained, "rest16", "tasd_f"),
     }
-    save({**provenance(), "sets": sets}, SPEED / "export.json")
+    save({**provenance(), "sets": sets}, SPEED / "int8.json")

@@ -30,11 +30,16 @@ def measure(*command: object) -> Usage:
     words = [str(word) for word in command]
     started = time.perf_counter()
     with subprocess.Popen(words, cwd=ROOT) as process:
-        _, status, usage = os.wait4(process.pid, 0)
+        status, peak_mb = wait_for(process)
     if status:
         raise UsageError(f"This command failed: {' '.join(words)}")
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return Usage(time.perf_counter() - started, usage.ru_maxrss // unit)
+    return Usage(time.perf_counter() - started, peak_mb)
+
+
+def wait_for(process: subprocess.Popen[bytes]) -> tuple[int, int]:
+    """Its status, and its peak memory in MB."""
+    _, status, usage = os.wait4(process.pid, 0)
+    return status, usage.ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def script(name: str) -> tuple[str, Path]:

@@ -10,6 +10,24 @@ from .processes import RESULTS
 Table = list[list[str]]
 
 _NOT_RUN = [["Result", "Not run"]]
+_RATE = "sentences_a_second"
+_RATIOS = {
+    "Speed, against release 9e4f18d": (_RATE, "ready", "release 9e4f18d"),
+    "Speed, against SetFit ABSA": (_RATE, "ready", "SetFit ABSA"),
+    "Speed, against our bare encoder": (_RATE, "ready", "bare encoder, int8"),
+    "Speed, against CTranslate2's bare encoder": (
+        _RATE,
+        "ready",
+        "bare encoder, int8, CTranslate2",
+    ),
+    "Time with 50 named aspects, against none": (_RATE, "ready", "ready with 50 named aspects"),
+    "Time for one short text, against release 9e4f18d": ("latency_ms", "ready", "release 9e4f18d"),
+    "Time of `analyze` on one line, against `import spacy`": (
+        "seconds",
+        "analyze, one line",
+        "import spacy",
+    ),
+}
 _MEASURES = {
     "complaints_found": "Complaints found",
     "false_complaints": "False complaints",
@@ -55,27 +73,52 @@ def _speed() -> Table:
     ]
 
 
+def _ratios() -> Table:
+    def ratio(result: Any, measure: str, of: str, to: str) -> str:
+        runs = result["systems"] | result.get("commands", {})
+        return f"{runs[of][measure] / runs[to][measure]:.2f}" if {of, to} <= runs.keys() else ""
+
+    results = read_results("speed/systems-*")
+    rows = ([title, *(ratio(result, *it) for result in results)] for title, it in _RATIOS.items())
+    return [["Ratio", *(result["machine"]["instructions"] for result in results)], *rows]
+
+
+def _commands() -> Table:
+    rows = [
+        [result["machine"]["instructions"], name, f"{run['seconds']:.1f}", f"{run['peak_mb']:,}"]
+        for result in read_results("speed/systems-*")
+        for name, run in result.get("commands", {}).items()
+    ]
+    return [["Processor", "Command", "Seconds", "Peak memory, MB"], *rows] if rows else _NOT_RUN
+
+
+def _service() -> Table:
+    if not (result := read_result("speed/service")):
+        return _NOT_RUN
+    return [["Measure", "Value"], *([name, f"{it:,}"] for name, it in result["figures"].items())]
+
+
 def _scaling() -> Table:
     if not (result := read_result("speed/scaling")):
         return _NOT_RUN
     return [
         ["Input", "Seconds", "Peak memory, MB"],
         *(
-            [name, f"{run['seconds']:,}", f"{run['peak_mb']:,}"]
+            [name, f"{run['seconds']:,.1f}", f"{run['peak_mb']:,}"]
             for name, run in result["inputs"].items()
         ),
     ]
 
 
-def _export() -> Table:
-    if not (result := read_result("speed/export")):
+def _int8() -> Table:
+    if not (result := read_result("speed/int8")):
         return _NOT_RUN
     return [
         [
-            "Test set",
+            "Model, test set and measure",
             "F1, float32",
             "F1, int8",
-            "Opinions that the batch leaves unchanged, percent",
+            "Texts with the very same opinions and scores alone, percent",
         ],
         *(
             [name, *(f"{100 * value:.1f}" for value in run.values())]
@@ -182,7 +225,10 @@ TABLES = {
     "report_speed": _report_speed,
     "speed": _speed,
     "scaling": _scaling,
-    "export": _export,
+    "int8": _int8,
+    "ratios": _ratios,
+    "commands": _commands,
+    "service": _service,
     "curve": _curve,
     "ready": _ready,
     "ready_own": _ready_own,

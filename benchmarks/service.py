@@ -54,7 +54,9 @@ def install_mb() -> int:
                 installed = distribution(needed.name)
                 files |= {Path(file.locate()) for file in installed.files or []}
                 further = map(Requirement, installed.requires or [])
-                waiting += [it for it in further if not it.marker or it.marker.evaluate({"extra": extra})]
+                waiting += [
+                    it for it in further if not it.marker or it.marker.evaluate({"extra": extra})
+                ]
     return sum(file.stat().st_size for file in files if file.is_file()) // 2**20
 
 
@@ -80,7 +82,9 @@ def _timings(port: int, reviews: list[str]) -> dict[str, float]:
 
 def serve(path: ReviewsArgument) -> None:
     reviews, command = read_reviews(path), [sys.executable, "-c", service_code(), "0"]
-    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as service:
+    with subprocess.Popen(
+        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as service:
         assert service.stdout is not None
         try:
             figures = _timings(int(service.stdout.readline()), reviews)

@@ -1,49 +1,64 @@
 """The models that the speed benchmarks run. Those that are missing are made first."""
 
+import sys
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import spacy
 
-from spacy_absa.formats import read_labelled
-from spacy_absa.ready.catalogue import READY, model_path
+from spacy_absa.formats import read_labelled, write_records
+from spacy_absa.ready.catalogue import READY, READY_MODELS
 from spacy_absa.training.corpus import make_examples
 from spacy_absa.training.presets import load_preset
 
 from .datasets import prepare
-from .experiments import EXPERIMENTS, Experiment
-from .learning_curve import run_once
-from .processes import ASSETS, MODELS, SPACY_ABSA, measure
+from .experiments import Experiment
+from .learning_curve import draw, run_once
+from .processes import ASSETS, MODELS, measure, script, setfit_python
 from .run import train
-
-
-def trained(name: str) -> Path:
-    """A model of the named experiment."""
-    return _model_of(EXPERIMENTS[name])
 
 
 def briefly_trained(preset: str) -> Path:
     """Enough to find opinions, and so to give the tagger its share of the work."""
     steps = {"training.max_steps": "50", "training.eval_frequency": "50"}
-    return _model_of(Experiment(preset, "acos_rest", settings=steps, variant="brief"))
+    experiment = Experiment(preset, "acos_rest", settings=steps, variant="brief")
+    folder = MODELS / f"{experiment.name}.0"
+    if not (folder / "model-best").exists():
+        train(experiment, 0, folder, timed=False)
+    return folder / "model-best"
 
 
-def _model_of(experiment: Experiment) -> Path:
-    """That of the lowest seed that `benchmarks.run` has left, or else a new one for seed 0."""
-    pattern = f"{experiment.name}.*/model-best"
-    if not any(MODELS.glob(pattern)):
-        train(experiment, 0, MODELS / f"{experiment.name}.0", timed=False)
-    return min(MODELS.glob(pattern))
+def release(commit: str) -> Path:
+    """A folder to put first on Python's path, in which that commit of ours is installed."""
+    folder = MODELS / f"release-{commit}"
+    if not folder.exists():
+        with tempfile.TemporaryDirectory() as scratch:
+            archive = Path(scratch, "source.tar")
+            measure("git", "archive", "--prefix=source/", "--output", archive, commit)
+            options = ("--quiet", "--no-deps", "--no-build-isolation", "--target", folder)
+            measure(sys.executable, "-m", "pip", "install", *options, archive)
+    return folder
 
 
-def exported(model: Path, copy: Path) -> Path:
-    if not copy.exists():
-        measure(*SPACY_ABSA, "export", model, copy)
-    return copy
+def setfit() -> Path:
+    """Its classifiers are fitted, which decides how much work it has. Its encoders hardly are."""
+    folder = MODELS / "setfit-brief"
+    if not (folder / "predicted.jsonl").exists():
+        labels = folder / "labels.jsonl"
+        write_records(draw(100, 0), labels)
+        measure(setfit_python(), *script("setfit_absa"), labels, labels, folder, 1, 0)
+    return folder
 
 
-def exported_ready() -> Path:
-    return exported(model_path(READY), MODELS / "ready-exported")
+def ctranslate2() -> Path:
+    """The encoder that the ready model was trained from, in another engine's int8."""
+    folder = MODELS / "ctranslate2"
+    if not folder.exists():
+        converter = (setfit_python(), "-I", "-m", "ctranslate2.converters.transformers")
+        source = ("--model", READY_MODELS[READY].encoder, "--copy_files", "tokenizer.json")
+        measure(*converter, *source, "--quantization", "int8", "--output_dir", folder)
+    return folder
 
 
 def tas_bert() -> Path:
@@ -67,6 +82,5 @@ def _save_tas_bert(folder: Path) -> None:
 
 def from_curve(start: str, size: int) -> Path:
     """The folder of a finished run of the learning curve."""
-    last_written = "predicted.jsonl" if start == "setfit" else "model-best"
-    finished = sorted(MODELS.glob(f"{start}-{size}.*/{last_written}"))
-    return finished[0].parent if finished else run_once(start, size, 0, timed=True)
+    folder = MODELS / f"{start}-{size}.0"
+    return folder if (folder / "model-best").exists() else run_once(start, size, 0, timed=False)

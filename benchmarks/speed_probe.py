@@ -7,19 +7,22 @@ import json
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 SHORT_TEXT = "The noodles were lovely, but our waiter forgot us."
-_WARM_UP_SECONDS = 3
-_LEAST_SECONDS = 6
+_WARM_UP_SECONDS = 1
+_LEAST_SECONDS = 4
 
 _Run = Callable[[], object]
 _System = Callable[[list[str]], _Run]
 
 
 def _load(job: dict[str, Any]) -> Any:
+    sys.path.insert(0, job["code"])
     import spacy
 
     return spacy.load(job["model"], config=job["config"])
@@ -30,20 +33,39 @@ def _pipeline(job: dict[str, Any]) -> _System:
     return lambda texts: lambda: sum(len(doc._.opinions) for doc in nlp.pipe(texts))
 
 
-def _bare_encoder(job: dict[str, Any]) -> _System:
-    """Replays the passes that the encoder makes when it gets all texts at once, sorted."""
-    import torch
-
-    from spacy_absa.training.exporting import encoders_of
-
+def _bare(job: dict[str, Any]) -> _System:
+    """Our encoder on the pieces of all sentences at once, with nothing before or after it."""
     nlp = _load(job)
-    encoder = encoders_of(nlp)[0].module
+
+    from spacy_absa.models.piece_encoder import encoder_shims
+    from spacy_absa.text.passages import split_passages
+
+    model = nlp.get_pipe("tasd_detector").model
+    encoder = next(node for node in model.walk() if node.name == "piece_encoder")
+    pieces = encoder_shims(encoder)[0].pieces
 
     def prepare(texts: list[str]) -> _Run:
-        passes: list[Any] = []
-        with encoder.register_forward_pre_hook(lambda _, inputs: passes.append(inputs)):
-            nlp.get_pipe("tasd_detector").predict([*map(nlp.make_doc, texts)])
-        return torch.no_grad()(lambda: sum(len(encoder(*inputs)) for inputs in passes))
+        passages = (passage for text in texts for passage in split_passages(nlp.make_doc(text)))
+        return partial(encoder.predict, [*map(pieces.of_passage, passages)])
+
+    return prepare
+
+
+def _ctranslate2(job: dict[str, Any]) -> _System:
+    """As our own engine does, it runs small passes of sorted sentences side by side."""
+    import ctranslate2
+    from tokenizers import Tokenizer
+
+    encoder = ctranslate2.Encoder(
+        job["model"], compute_type="int8", intra_threads=1, inter_threads=job["threads"]
+    )
+    tokenizer = Tokenizer.from_file(f"{job['model']}/tokenizer.json")
+    tokenizer.no_padding()
+
+    def prepare(texts: list[str]) -> _Run:
+        pieces = sorted((tokenizer.encode(text).ids for text in texts), key=len, reverse=True)
+        passes = [pieces[first : first + 16] for first in range(0, len(pieces), 16)]
+        return lambda: [*ThreadPoolExecutor(job["threads"]).map(encoder.forward_batch, passes)]
 
     return prepare
 
@@ -70,11 +92,12 @@ def _warm_up(prepare: _System, texts: list[str]) -> None:
 
 
 def probe(job: dict[str, Any]) -> dict[str, float]:
-    prepare = {"pipeline": _pipeline, "bare": _bare_encoder, "setfit": _setfit}[job["kind"]](job)
+    kinds = {"pipeline": _pipeline, "bare": _bare, "ctranslate2": _ctranslate2, "setfit": _setfit}
+    prepare = kinds[job["kind"]](job)
     short = prepare([SHORT_TEXT])
     short()
     start_up = time.time() - job["launched"]
-    latency = median(_seconds(short) for _ in range(5))
+    latency = median(_seconds(short) for _ in range(15))
     _warm_up(prepare, job.get("other_texts", []))
     whole = prepare(job["texts"])
     times: list[float] = []

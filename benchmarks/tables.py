@@ -8,7 +8,7 @@ from .datasets import ROOT
 from .experiments import IOG_VARIANTS, TOWE_SETS
 from .product_tables import TABLES, Table, read_results
 
-PAGES = [ROOT / "docs/report.md", ROOT / "docs/benchmarks.md", ROOT / "docs/ready-model.md"]
+PAGES = [ROOT / f"docs/{name}.md" for name in ("report", "benchmarks", "ready-model", "serving")]
 
 _FAST = {"`fast`, with extra data": "fast-{}", "`fast`, plain": "fast-{}-plain"}
 _ACCURATE = {"`accurate`": "accurate-{}"}
