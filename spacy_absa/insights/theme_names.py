@@ -1,5 +1,6 @@
 """A short name for each theme: one of its own targets, or a common topic of the corpus."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -15,11 +16,12 @@ from ..ready.topics import Embed, Gist, common_topics, particular, words_of
 # The theme of verdicts on the whole, which name nothing to act on. Also the ready model's aspect.
 OVERALL = "overall"
 
-_VERDICTS_OF_THE_WHOLE = 0.25
-_TARGETS_A_THEME, _LONGEST_NAME = 5, 3
+_FEWEST_SIGNS, _LEAST_VERDICT_SHARE, _ENOUGH_USES = 2, 0.25, 5
+_LEAST_NAME_SHARE, _LONGEST_NAME = 0.15, 3
 # A topic of this many of the corpus's sources suits any trade.
-_GENERAL_SOURCES = 4
-_OWN_WORD, _COMMON_WORD, _SHARED_WORD = 0.25, 0.01, 0.3
+_GENERAL_SOURCES = 8
+# What counts for and against a name, beside its cosine with the theme.
+_OFTEN_SAID, _COMMON_IN_THE_CORPUS, _NEAR_ANOTHER_THEME, _FOREIGN = 0.25, 0.02, 0.3, 0.6
 
 
 @lru_cache(1 << 16)
@@ -28,13 +30,31 @@ def plain_phrase(phrase: str | None) -> str:
     return " ".join(map(_singular, words_of(phrase or "")))
 
 
-def names_of_the_whole(gists: Iterable[Gist]) -> set[str]:
-    """The targets on which verdicts are often passed: "product", "place", "Alexa"."""
+def names_of_the_whole(gists: Iterable[Gist], sentences: Sequence[str] = ()) -> set[str]:
+    """The targets on which verdicts are often passed: "product", "place", "Alexa".
+
+    Also those that are pointed at: people write "this kettle", but "the lid".
+    """
     uses, verdicts = Counter[str](), Counter[str]()
     for gist in gists:
-        uses[plain_phrase(gist.target)] += 1
-        verdicts[plain_phrase(gist.target)] += gist.aspect == OVERALL
-    return {name for name in uses if verdicts[name] >= _VERDICTS_OF_THE_WHOLE * uses[name]}
+        name = plain_phrase(gist.target)
+        for key in {name, _head(name)}:
+            uses[key] += 1
+            verdicts[key] += gist.aspect == OVERALL
+    pointed, named = (
+        Counter(plain_phrase(word) for it in sentences for word in re.findall(pattern, it, re.I))
+        for pattern in (r"\b(?:this|these) (\w+)", r"\bthe (\w+)")
+    )
+    # They also write "at this price".
+    general = {topic.name for topic in common_topics()[0] if topic.sources >= _GENERAL_SOURCES}
+
+    def is_whole(name: str) -> bool:
+        # A rare "travel kettle" goes the way of "kettle".
+        key = name if uses[name] >= _ENOUGH_USES else _head(name)
+        judged = verdicts[key] >= max(_FEWEST_SIGNS, _LEAST_VERDICT_SHARE * uses[key])
+        return judged or (pointed[key] >= max(_FEWEST_SIGNS, named[key] / 2) and key not in general)
+
+    return set(filter(is_whole, filter(None, uses)))
 
 
 def name_themes(
@@ -43,47 +63,45 @@ def name_themes(
     """A good name is near its theme and far from the rest. No two are the same."""
     if not themes:
         return []
-    targets = [Counter(" ".join(words_of(it.target or "")) for it in theme) for theme in themes]
-    said = {
-        word
-        for theme in themes
-        for gist in theme
-        for phrase in (gist.target, *gist.words)
-        for word in plain_phrase(phrase).split()
+    topics, vectors = common_topics()
+    candidates = {topic.name: vector for topic, vector in zip(topics, vectors, strict=True)}
+    if own := [name for theme in themes for name in _main_targets(theme)]:
+        candidates |= zip(own, embed(own), strict=True)
+    commonness = Counter({topic.name: topic.opinions for topic in topics})
+    foreign = {topic.name: max(0, 1 - topic.sources / _GENERAL_SOURCES) for topic in topics}
+    spellings = {
+        plain_phrase(name): name for name in sorted(candidates, key=commonness.__getitem__)
     }
-    own = [name for counts in targets for name in _fit_for_names(counts)]
-    candidates = dict(zip(own, embed(own), strict=True)) if own else {}
-    commonness = {}
-    for topic, vector in zip(*common_topics(), strict=True):
-        if topic.sources >= _GENERAL_SOURCES or said.issuperset(plain_phrase(topic.name).split()):
-            candidates[topic.name], commonness[topic.name] = vector, np.log(topic.opinions)
-    # Reversed, so that of two spellings the reviews' own is kept.
-    spellings = {plain_phrase(name): name for name in reversed(candidates)}
     names = [name for plain, name in spellings.items() if plain not in {*whole, OTHER, OVERALL}]
 
-    likeness = (
-        normalize(centres) @ normalize(particular(np.array([candidates[name] for name in names]))).T
-    )
-    scores = likeness + _COMMON_WORD * np.array([commonness.get(name, 0) for name in names])
-    for at, counts in enumerate(targets):
-        scores[at] += _OWN_WORD * np.array([counts[name] for name in names]) / counts.total()
-        scores[at] -= _SHARED_WORD * np.delete(likeness, at, 0).max(0, initial=0)
+    particulars = particular(np.array([candidates[name] for name in names]))
+    likeness = normalize(centres) @ normalize(particulars).T
+    scores = likeness + _COMMON_IN_THE_CORPUS * np.log1p([commonness[name] for name in names])
+    for at, theme in enumerate(themes):
+        targets = Counter(plain_phrase(gist.target) for gist in theme)
+        said = {word for target in targets for word in target.split()}
+        scores[at] -= _NEAR_ANOTHER_THEME * np.delete(likeness, at, 0).max(0, initial=0)
+        scores[at] += [
+            _OFTEN_SAID * targets[plain_phrase(name)] / len(theme)
+            - _FOREIGN * foreign.get(name, 1) * (not said.issuperset(plain_phrase(name).split()))
+            for name in names
+        ]
     return [names[at] for at in linear_sum_assignment(scores, maximize=True)[1]]
 
 
-def _fit_for_names(targets: Counter[str]) -> list[str]:
-    """Brands and people are not in the dictionary, or only with a capital."""
+def _main_targets(theme: Sequence[Gist]) -> list[str]:
+    """Brands and people are mostly written with a capital."""
+    written = Counter(gist.target for gist in theme if gist.target)
     return [
-        target
-        for target, count in targets.most_common(_TARGETS_A_THEME)
-        if count > 1
-        and 0 < len(target.split()) <= _LONGEST_NAME
-        and all(map(_is_common_word, target.split()))
+        name
+        for name, count in written.items()
+        if count >= max(2, _LEAST_NAME_SHARE * len(theme), written[name.title()])
+        and name == " ".join(words_of(name)[:_LONGEST_NAME])
     ]
 
 
-def _is_common_word(word: str) -> bool:
-    return simplemma.is_known(word, "en") and simplemma.lemmatize(word, "en").islower()
+def _head(phrase: str) -> str:
+    return phrase.rpartition(" ")[2]
 
 
 def _singular(word: str) -> str:

@@ -3,20 +3,38 @@
 import numpy as np
 from scipy.cluster.hierarchy import cut_tree, linkage
 
-FEWEST_THEMES, MOST_THEMES = 8, 19
+NO_THEME = -1
+# Verdicts on the whole make one more.
+FEWEST_THEMES, _MOST_THEMES = 8, 19
 
-# Clusters that are nearer than this, by cosine, are one theme.
-_DISTANCE = 0.5
-_FEWEST_OPINIONS, _LEAST_SHARE = 2, 0.004
+# Cosine distances. Nearer clusters are always one theme, and farther ones never.
+_NEAREST, _FARTHEST = 0.36, 0.52
+# It takes this many opinions to tell a theme from its neighbour.
+_ENOUGH_OPINIONS = 25
+_FEWEST_OPINIONS, _LEAST_SHARE = 3, 0.005
+# The length of a theme's mean unit vector. Clusters of odds and ends have less.
+_LEAST_UNITY = 0.74
 
 
 def join_clusters(centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Each cluster's theme. `centres` are means of unit vectors."""
     if len(centres) < 2:
-        return np.zeros(len(centres), int)
+        return _sound_themes(np.zeros(len(centres), int), centres, sizes)
     tree = linkage(centres, "average", "cosine")
-    least = max(_FEWEST_OPINIONS, _LEAST_SHARE * sizes.sum())
-    cuts = cut_tree(tree).T[: 1 + (tree[:, 2] < _DISTANCE).sum()][::-1]
-    groups = max(cuts, key=lambda cut: min(FEWEST_THEMES, (np.bincount(cut, sizes) >= least).sum()))
-    totals = np.bincount(groups, sizes)
-    largest = np.argsort(-totals, kind="stable")[:MOST_THEMES]
-    return np.where(np.isin(groups, largest) & (totals[groups] >= least), groups, -1)
+    finest, coarsest = np.searchsorted(tree[:, 2], [_NEAREST, _FARTHEST])
+    cuts = [_sound_themes(cut, centres, sizes) for cut in cut_tree(tree).T[finest : coarsest + 1]]
+
+    def merit(themes: np.ndarray) -> tuple[int, int]:
+        totals = np.bincount(themes - NO_THEME, sizes)[1:]
+        return min(FEWEST_THEMES, np.count_nonzero(totals)), sum(totals >= _ENOUGH_OPINIONS)
+
+    return max(reversed(cuts), key=merit)
+
+
+def _sound_themes(groups: np.ndarray, centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    weights = (groups == np.unique(groups)[:, None]) * sizes
+    totals = weights.sum(1)
+    large = totals >= max(_FEWEST_OPINIONS, _LEAST_SHARE * sizes.sum())
+    united = np.linalg.norm(weights @ centres, axis=1) >= _LEAST_UNITY * totals
+    sound = [group for group in np.argsort(-totals, kind="stable") if (large & united)[group]]
+    return np.where(np.isin(groups, sound[:_MOST_THEMES]), groups, NO_THEME)

@@ -1,7 +1,7 @@
 """Opinions grouped by what they are about."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,18 +10,16 @@ from sklearn.preprocessing import normalize
 
 from ..ready.topics import Embed, Gist, Guesser, particular
 from .theme_names import OVERALL, name_themes, names_of_the_whole, plain_phrase
-from .theme_tree import join_clusters
+from .theme_tree import NO_THEME, join_clusters
 
-__all__ = ["OVERALL", "Embed", "Gist", "Themes", "find_themes"]
+__all__ = ["OVERALL", "Embed", "Gist", "Meanings", "Themes", "find_themes"]
 
 _SAMPLE, _ROWS_A_PASS = 6000, 8192
 _CLUSTERS = 120
 # The target's own meaning tells apart the things that the corpus never spoke of.
-_TARGET_WEIGHT = 0.35
-_LEAST_CERTAINTY, _LEAST_LIKENESS = 0.38, 0.62
-_NONE, _VERDICT = -1, -2
-
-Vectors = Callable[[np.ndarray], np.ndarray]
+_TARGET_WEIGHT = 0.4
+_LEAST_CERTAINTY, _LEAST_LIKENESS = 0.4, 0.62
+_VERDICT = NO_THEME - 1
 
 
 class Themes(NamedTuple):
@@ -34,55 +32,70 @@ class Themes(NamedTuple):
     names: list[str]
 
 
+class Meanings:
+    """A vector for each opinion, made when asked for. The vaguer it is, the shorter."""
+
+    def __init__(self, gists: Sequence[Gist], embed: Embed, topics: np.ndarray | None = None):
+        self._guesser, self._topics = Guesser(gists, embed), topics
+
+    def __getitem__(self, rows: np.ndarray) -> np.ndarray:
+        topics = self._guesser.topics(rows)
+        if self._topics is not None:
+            # The detector's are unit vectors, however vague.
+            topics = (topics + self._topics[rows] * np.linalg.norm(topics, axis=1)[:, None]) / 2
+        return particular(topics + _TARGET_WEIGHT * self._guesser.targets(rows))
+
+
 def find_themes(
-    gists: Sequence[Gist], embed: Embed, topics: np.ndarray | None = None, seed: int = 0
+    gists: Sequence[Gist],
+    embed: Embed,
+    topics: np.ndarray | None = None,
+    seed: int = 0,
+    sentences: Sequence[str] = (),
 ) -> Themes:
-    """`embed` is `phrase_vectors`. `topics` are the detector's, which has read the sentences."""
+    """`embed` is `phrase_vectors`, and `topics` are the detector's `topic_vectors`.
+
+    Any `sentences` of the reviews help to tell the product's own names.
+    """
     if not gists:
         return Themes([], [])
-    whole = names_of_the_whole(gists)
+    whole = names_of_the_whole(gists, sentences)
     # "Alexa is slow" says what "it is slow" says.
     gists = [it._replace(target=None) if plain_phrase(it.target) in whole else it for it in gists]
-    vectors = _meanings(Guesser(gists, embed), topics)
+    meanings = Meanings(gists, embed, topics)
     verdicts = np.array([gist.aspect == OVERALL for gist in gists])
-    sample = np.random.default_rng(seed).permutation(len(gists))[:_SAMPLE]
-    centres, groups = _cluster(vectors(sample), verdicts[sample], seed)
-    passes = np.array_split(np.arange(len(gists)), len(gists) // _ROWS_A_PASS + 1)
-    found = np.concatenate([_place(vectors(rows), centres, groups) for rows in passes])
-    found[verdicts & (found == _NONE)] = _VERDICT
+    worded = np.array([bool(gist.target or gist.words) for gist in gists])
+    sample = np.random.default_rng(seed).permutation(np.flatnonzero(worded))[:_SAMPLE]
 
-    members = {group: sample[found[sample] == group] for group in set(found[sample]) if group >= 0}
+    groups = np.full(len(gists), NO_THEME)
+    if len(sample):
+        centres, of_centres = _cluster(meanings[sample], verdicts[sample], seed)
+        for rows in np.array_split(np.flatnonzero(worded), worded.sum() // _ROWS_A_PASS + 1):
+            groups[rows] = _place(meanings[rows], centres, of_centres)
+    groups[verdicts & (groups == NO_THEME)] = _VERDICT
+
+    found = [group for group in np.unique(groups[sample]) if group > NO_THEME]
+    members = [sample[groups[sample] == group] for group in found]
     names = name_themes(
-        [[gists[row] for row in rows] for rows in members.values()],
-        [vectors(rows).mean(0) for rows in members.values()],
+        [[gists[row] for row in rows] for rows in members],
+        [meanings[rows].mean(0) for rows in members],
         whole,
         embed,
     )
-    return _in_order(
-        [*map((dict(zip(members, names, strict=True)) | {_VERDICT: OVERALL}).get, found)]
-    )
-
-
-def _meanings(guesser: Guesser, topics: np.ndarray | None) -> Vectors:
-    def vectors(rows: np.ndarray) -> np.ndarray:
-        guessed = guesser.topics(rows)
-        if topics is not None:
-            guessed = (guessed + topics[rows]) / 2
-        return particular(guessed + _TARGET_WEIGHT * guesser.targets(rows))
-
-    return vectors
+    named = {_VERDICT: OVERALL} | dict(zip(found, names, strict=True))
+    return _in_order([named.get(group) for group in groups])
 
 
 def _cluster(vectors: np.ndarray, verdicts: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """The centres of many small clusters, and the group that each belongs to."""
-    sure = verdicts | _certain(vectors)
-    units, verdicts = normalize(vectors)[sure], verdicts[sure]
-    if not len(units):
-        return vectors[:1], np.array([_NONE])
-    count = min(_CLUSTERS, len(np.unique(units.round(3), axis=0)))
+    kept = verdicts | _certain(vectors)
+    if not kept.any():
+        return vectors[:1], np.array([NO_THEME])
+    units = normalize(vectors[kept])
+    count = min(_CLUSTERS, len(np.unique(units.round(2), axis=0)))
     means = KMeans(count, random_state=seed).fit(units)
     sizes = np.bincount(means.labels_, minlength=count)
-    specific = 2 * np.bincount(means.labels_, verdicts, count) < sizes
+    specific = 2 * np.bincount(means.labels_, verdicts[kept], count) < sizes
     groups = np.full(count, _VERDICT)
     groups[specific] = join_clusters(means.cluster_centers_[specific], sizes[specific])
     return normalize(means.cluster_centers_), groups
@@ -95,7 +108,7 @@ def _certain(vectors: np.ndarray) -> np.ndarray:
 def _place(vectors: np.ndarray, centres: np.ndarray, groups: np.ndarray) -> np.ndarray:
     likeness = normalize(vectors) @ centres.T
     fits = _certain(vectors) & (likeness.max(1) >= _LEAST_LIKENESS)
-    return np.where(fits, groups[likeness.argmax(1)], _NONE)
+    return np.where(fits, groups[likeness.argmax(1)], NO_THEME)
 
 
 def _in_order(named: list[str | None]) -> Themes:
