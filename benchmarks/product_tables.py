@@ -220,7 +220,20 @@ def _report_speed() -> Table:
     return [["Measure", f"{result['reviews']:,} reviews"], *rows]
 
 
+def _discover() -> Table:
+    ours, theirs = read_result("discover/ready"), read_result("discover/bertopic")
+    if not (ours and theirs):
+        return _NOT_RUN
+    rows = [["Test set", "Sentences", "`discover`", "BERTopic, best", "BERTopic, defaults"]]
+    for name, result in ours["test"].items():
+        rival = theirs["test"][name]
+        scores = result["ami"], rival["ami"], rival["settings"]["HDBSCAN, topics of 10 or more"]
+        rows.append([name, str(result["sentences"]), *(f"{100 * it:.1f}" for it in scores)])
+    return rows
+
+
 TABLES = {
+    "discover": _discover,
     "report_trials": _report_trials,
     "report_speed": _report_speed,
     "speed": _speed,

@@ -11,6 +11,8 @@ from tests.samples import ROOT, parse_jsonl
 
 COMMANDS = [command.callback.__name__ for command in app.registered_commands]
 STEPS = [
+    "discover examples/reviews.csv -o aspects.yaml",
+    "analyze examples/reviews.txt --aspects aspects.yaml -o named.jsonl",
     "analyze examples/reviews.csv -o opinions.jsonl",
     "report opinions.jsonl -o report.html --by product --date date",
     "convert opinions.jsonl sheet.xlsx",

@@ -8,6 +8,7 @@ import typer
 from .analyze import analyze
 from .check import check
 from .convert import convert
+from .discover import discover
 from .evaluate import evaluate
 from .export import export
 from .messages import Command, reports_errors
@@ -21,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in (analyze, report, convert, check, train, evaluate, export):
+for _command in (discover, analyze, report, convert, check, train, evaluate, export):
     app.command(cls=Command)(reports_errors(_command))
 
 
