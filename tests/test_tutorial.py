@@ -5,14 +5,17 @@ import json
 import re
 
 import pytest
+import yaml
 from typer.testing import CliRunner
 
 from spacy_absa.cli import app
 from spacy_absa.formats import read_labelled
+from spacy_absa.formats.aspects import read_aspects
 from tests.samples import ROOT
 from tests.test_docs import blocks, run_commands
 
 PAGE = "docs/tutorial.md"
+ASPECTS = ROOT / "examples/aspects.yaml"
 CORRECTED = ROOT / "examples/corrected.csv"
 HELD_OUT = ROOT / "examples/held-out.csv"
 
@@ -54,8 +57,17 @@ def test_the_sheets_are_what_the_page_says():
     assert [record["id"] for record in records(HELD_OUT)] == list(reviews)[4::5]
     assert not sentences(CORRECTED) & sentences(HELD_OUT)
 
-    categories = (ROOT / PAGE).read_text("utf-8").split("| Aspect |")[1].split("\n\n")[0]
-    assert aspects(CORRECTED) == aspects(HELD_OUT) == set(re.findall(r"`(\w+)`", categories))
+    shown = blocks(PAGE, "yaml")[1]
+    assert ASPECTS.read_text("utf-8").endswith(shown)
+    assert aspects(CORRECTED) == aspects(HELD_OUT) == set(yaml.safe_load(shown))
+
+
+def test_the_first_report_needs_no_training(finished):
+    proposed = read_aspects(finished / "proposed.yaml")
+    assert 8 <= len(proposed) <= 20
+    assert {"price", "overall"} <= {aspect.name for aspect in proposed}
+    assert aspects(finished / "opinions.jsonl") - {"other"} == aspects(CORRECTED)
+    assert "handling" in (finished / "report.html").read_text("utf-8")
 
 
 def test_the_new_model_beats_the_ready_one(finished):
@@ -66,8 +78,8 @@ def test_the_new_model_beats_the_ready_one(finished):
 
 
 def test_the_results_are_in_the_shop_s_categories(finished):
-    assert aspects(finished / "opinions.jsonl") == aspects(CORRECTED)
-    assert "handling" in (finished / "report.html").read_text("utf-8")
+    assert aspects(finished / "trained.jsonl") - {"other"} == aspects(CORRECTED)
+    assert "handling" in (finished / "trained.html").read_text("utf-8")
     assert "Wrong aspect" in (finished / "errors.html").read_text("utf-8")
     following = {record["text"] for record in records(finished / "next.csv")}
     assert len(following - {record["text"] for record in records(CORRECTED)}) == 30
