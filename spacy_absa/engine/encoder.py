@@ -20,6 +20,9 @@ from .running import Session
 _SKIPS_POSITIONS = {"bert": False, "roberta": True, "xlm-roberta": True, "camembert": True}
 _USUAL = {"hidden_act": "gelu", "position_embedding_type": "absolute", "is_decoder": False}
 _HIDDEN = -1e9
+_MOST_OUTLIERS, _OUTLIER_SHARE = 4, 0.25
+# How many times odder than the usual column an outlier is.
+_LEAST_ODDNESS = 3
 
 
 def is_known(config: dict[str, Any]) -> bool:
@@ -80,11 +83,25 @@ class ExportedGraph:
 
 
 class _Bytes(NamedTuple):
-    """Rows as (uint8 values - zero) * a scale for each row."""
+    """Rows as (uint8 values - zero) * a scale for each row / a share for each column."""
 
     values: Value
     scales: Value
     zero: numpy.uint8
+    shares: numpy.ndarray | None
+
+
+def _column_shares(weights: Weights) -> numpy.ndarray:
+    """A few columns of the states are many times larger than the rest, and would set the scale.
+
+    The normalisations treat them apart, which gives them away. They shrink, and their weights grow.
+    """
+    norms = numpy.stack([weights[name] for name in sorted(weights) if ".LayerNorm." in name])
+    oddness = numpy.abs(norms - numpy.median(norms, axis=1, keepdims=True)).mean(0)
+    shares = numpy.ones_like(oddness)
+    oddest = oddness.argsort()[-_MOST_OUTLIERS:]
+    shares[oddest[oddness[oddest] > _LEAST_ODDNESS * numpy.median(oddness)]] = _OUTLIER_SHARE
+    return shares
 
 
 class _Layers:
@@ -99,9 +116,10 @@ class _Layers:
         mask, wanted = g.input("float32", 4), g.input("int64", 1)
         width, count = config["hidden_size"], config["num_hidden_layers"]
         head_width = width // config["num_attention_heads"]
+        shares = _column_shares(self._weights)
         states = self._normalize(states, "embeddings.LayerNorm")
         for number in range(count):
-            layer, rows = f"encoder.layer.{number}", self._narrow(states)
+            layer, rows = f"encoder.layer.{number}", self._narrow(states, shares)
             queries, keys, values = (
                 self._linear(rows, f"{layer}.attention.self.{name}", has_bias=name != "key")
                 .reshape(-1, head_width)
@@ -116,28 +134,34 @@ class _Layers:
             heard = heard.take(gathered).reshape(-1, width)
             states = self._add(states, self._narrow(heard), f"{layer}.attention.output")
             name = f"{layer}.intermediate.dense"
-            inner = self._linear(self._narrow(states), name, has_bias=False)
+            inner = self._linear(self._narrow(states, shares), name, has_bias=False)
             inner = g.BiasGelu(inner, self._weights[f"{name}.bias"])
             states = self._add(states, self._narrow(inner, after_gelu=True), f"{layer}.output")
         return g.returning(states)
 
-    def _narrow(self, rows: Value, *, after_gelu: bool = False) -> Value | _Bytes:
+    def _narrow(
+        self, rows: Value, shares: numpy.ndarray | None = None, *, after_gelu: bool = False
+    ) -> Value | _Bytes:
         if not self._int8:
             return rows
-        g = self._graph
+        g, rows = self._graph, rows if shares is None else rows * shares
         if after_gelu:
             # No value is below -0.17, so the zero can lie low.
             zero, scales = numpy.uint8(16), g.Max(g.ReduceMax(rows, [1]) / 239.0, 0.17 / 16)
         else:
             zero, scales = numpy.uint8(128), g.ReduceMax(g.Abs(rows), [1]) / 127.0 + 1e-12
         zeros = g.Expand(zero, g.Shape(rows, end=1))
-        return _Bytes(g.QuantizeLinear(rows, scales.reshape(-1), zeros, axis=0), scales, zero)
+        return _Bytes(
+            g.QuantizeLinear(rows, scales.reshape(-1), zeros, axis=0), scales, zero, shares
+        )
 
     def _linear(self, rows: Value | _Bytes, name: str, *, has_bias: bool = True) -> Value:
         weight, scales = self._weights[f"{name}.weight"], self._weights.get(f"{name}.weight{SCALE}")
         if isinstance(rows, Value):
             product = rows @ (weight if scales is None else weight * scales).T
         else:
+            if rows.shares is not None:
+                weight, scales = (weight if scales is None else weight * scales) / rows.shares, None
             weight, scales = to_int8(weight, scales)
             product = self._graph.MatMulIntegerToFloat(
                 rows.values, weight.T, rows.scales, scales[:, 0], rows.zero

@@ -68,6 +68,24 @@ def test_an_encoder(family, types, adapter_rank, int8, most_error):
     assert (found == numpy.concatenate([engine([each], 16) for each in sequences])).all()
 
 
+def test_shrinking_a_large_column_spares_the_others(monkeypatch):
+    config = config_of("roberta")
+    state = shaken(Encoder(AutoModel.from_config(config))).state_dict()
+    for name, weight in state.items():
+        if name.endswith("LayerNorm.bias"):
+            weight[7] = 15
+        elif weight.shape[1:] == (32,):
+            weight[:, 7] /= 15
+
+    def encode(int8):
+        sequence = PieceSequence([*range(5, 21)], [0] * 16, [*range(16)])
+        return BertEncoder(config.to_dict(), state, int8=int8)([sequence], 16)
+
+    exact, shrunk = encode(False), encode(True)
+    monkeypatch.setattr("spacy_absa.engine.encoder._OUTLIER_SHARE", 1)
+    assert numpy.linalg.norm(shrunk - exact) < 0.6 * numpy.linalg.norm(encode(True) - exact)
+
+
 def test_other_encoders_are_left_to_torch():
     others = [config_of("mpnet"), config_of("bert", hidden_act="relu")]
     assert [is_known(it.to_dict()) for it in (config_of("bert"), *others)] == [True, False, False]
