@@ -1,11 +1,10 @@
 """Running a command as a measured process, and saying where and on what code."""
 
 import json
-import os
 import platform
 import subprocess
 import sys
-import time
+import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +18,16 @@ RESULTS = ROOT / "benchmarks/results"
 ASSETS = ROOT / "assets"
 MODELS = ROOT / "training/benchmarks"
 SPACY_ABSA = (sys.executable, "-m", "spacy_absa")
+# A process's peak memory starts at its parent's, so a small one stands between.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+status = subprocess.call(sys.argv[2:])
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+with open(sys.argv[1], "w") as report:
+    print(time.perf_counter() - started, peak, file=report)
+sys.exit(status)
+"""
 
 
 class Usage(NamedTuple):
@@ -28,18 +37,16 @@ class Usage(NamedTuple):
 
 def measure(*command: object) -> Usage:
     words = [str(word) for word in command]
-    started = time.perf_counter()
-    with subprocess.Popen(words, cwd=ROOT) as process:
-        status, peak_mb = wait_for(process)
-    if status:
-        raise UsageError(f"This command failed: {' '.join(words)}")
-    return Usage(time.perf_counter() - started, peak_mb)
+    with tempfile.NamedTemporaryFile() as report:
+        launch = [sys.executable, "-I", "-S", "-c", _LAUNCHER, report.name, *words]
+        if subprocess.run(launch, cwd=ROOT).returncode:
+            raise UsageError(f"This command failed: {' '.join(words)}")
+        seconds, peak = map(float, report.read().split())
+    return Usage(seconds, megabytes(peak))
 
 
-def wait_for(process: subprocess.Popen[bytes]) -> tuple[int, int]:
-    """Its status, and its peak memory in MB."""
-    _, status, usage = os.wait4(process.pid, 0)
-    return status, usage.ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10)
+def megabytes(max_rss: float) -> int:
+    return int(max_rss) // (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def script(name: str) -> tuple[str, Path]:

@@ -1,6 +1,7 @@
 """The memory, latency and install of docs/serving.md: `python -m benchmarks.service FILE`."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -21,7 +22,7 @@ from packaging.utils import canonicalize_name
 from spacy_absa.cli.messages import reports_errors
 
 from .datasets import ROOT
-from .processes import provenance, save, wait_for
+from .processes import megabytes, provenance, save
 from .speed import SPEED, ReviewsArgument, read_reviews
 from .speed_probe import SHORT_TEXT
 
@@ -90,7 +91,8 @@ def serve(path: ReviewsArgument) -> None:
             figures = _timings(int(service.stdout.readline()), reviews)
         finally:
             service.terminate()
-        figures |= {"Peak memory, MB": wait_for(service)[1], "Install, MB": install_mb()}
+        peak = megabytes(os.wait4(service.pid, 0)[2].ru_maxrss)
+    figures |= {"Peak memory, MB": peak, "Install, MB": install_mb()}
     rounded = {name: round(value, 1) for name, value in figures.items()}
     save({**provenance(), "figures": rounded}, SPEED / "service.json")
 

@@ -2,7 +2,6 @@
 
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import spacy
@@ -66,18 +65,12 @@ def tas_bert() -> Path:
     folder = MODELS / "tas_bert-untrained"
     if not folder.exists():
         prepare("rest16", ASSETS)
-        # A child's peak memory starts at its parent's, so this process has to stay small.
-        with ProcessPoolExecutor(1) as elsewhere:
-            elsewhere.submit(_save_tas_bert, folder).result()
+        nlp = spacy.util.load_model_from_config(load_preset("tas_bert", {}), auto_fill=True)
+        labels = ASSETS / "rest16/train.jsonl"
+        examples = make_examples(nlp, labels, read_labelled(labels))
+        nlp.initialize(lambda: examples)
+        nlp.to_disk(folder)
     return folder
-
-
-def _save_tas_bert(folder: Path) -> None:
-    nlp = spacy.util.load_model_from_config(load_preset("tas_bert", {}), auto_fill=True)
-    labels = ASSETS / "rest16/train.jsonl"
-    examples = make_examples(nlp, labels, read_labelled(labels))
-    nlp.initialize(lambda: examples)
-    nlp.to_disk(folder)
 
 
 def from_curve(start: str, size: int) -> Path:
