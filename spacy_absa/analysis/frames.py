@@ -66,7 +66,7 @@ def analyze_frame(
     return joined
 
 
-def _cells(frame: "pandas.DataFrame", name: Hashable) -> list[Any]:
+def _cells(frame: Any, name: Hashable) -> list[Any]:
     """None where one is missing."""
     if (names := list(frame.columns)).count(name) != 1:
         raise UsageError(f"{name!r} must name exactly one of the columns: {names}.")

@@ -211,7 +211,7 @@ def begin_encoding(
         for key, sequence in (new[index] for index in group):
             begun[key] = result, slice(end, end := end + len(sequence.wanted))
     places = [begun[key] for key in keys]
-    return lambda: model.ops.asarray2f(
+    return lambda: model.ops.xp.asarray(
         numpy.concatenate([result()[rows] for result, rows in places])
     )
 

@@ -18,6 +18,7 @@ from thinc.types import Floats2d
 from ..doc.question import question_of
 from ..errors import UsageError
 from .batches import Tok2Vec
+from .piece_encoder import Begun
 from .shim import ModuleShim
 
 _Result = tuple[list[Floats2d], Callable[[list[Floats2d]], Any]]
@@ -121,7 +122,8 @@ def encoded_ahead(detector: Model[Any, Any], parts: Iterable[list[Doc]]) -> Iter
     if publisher is None:
         return parts
     _latest.vectors.clear()
-    read, sentences = [], {}  # type: ignore[var-annotated]
+    read: list[list[Doc]] = []
+    sentences: Begun = {}
     for docs in parts:
         read.append(docs)
         # Predicting meets the same fault, and takes it to the pipeline's error handler.
