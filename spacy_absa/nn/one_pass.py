@@ -223,8 +223,9 @@ class OnePass(nn.Module):
         targets = self.targets(words, mask)
         if not self.has_targets:
             targets = torch.full_like(targets, FORBIDDEN)
-        is_given = given is not None and len(given)
-        spans = gold.spans if gold else given if is_given else _likely_spans(targets)
+        spans = gold.spans if gold else given
+        if spans is None or not (gold or len(spans)):
+            spans = _likely_spans(targets)
         slots = torch.cat([implicit, self.span_labels(words, mask, spans, held)])
         if gold is not None:
             return self._loss(torch.cat([held, slots]), targets, gold)

@@ -17,7 +17,7 @@ from .sentences import Word
 # Room for the markers and for a question after the passage.
 _RESERVED = 32
 _LONGEST_QUESTION = 300
-_MOST_KEPT, _LONGEST_KEPT = 20_000, 4
+_MOST_KEPT, _LONGEST_KEPT = 4096, 4
 
 
 class PieceSequence(NamedTuple):

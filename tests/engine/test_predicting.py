@@ -116,11 +116,15 @@ def test_the_precision_that_a_config_names(tiny_model, precision, errors):
 
 def test_prediction_follows_further_training(tiny_model, tmp_path):
     nlp, answers = spacy.load(tiny_model), [(text, None) for text in TEXTS]
-    before = opinions(nlp, answers)
+    # It knows the samples so well that they would teach it nothing.
+    contrary = examples_of(nlp, [{**record, "opinions": []} for record in SAMPLES])
+    after = opinions(nlp, answers)
     for _ in range(2):
-        nlp.update(examples_of(nlp, SAMPLES), sgd=Adam(0.01, use_averages=False))
+        nlp.update(contrary, sgd=Adam(0.003, use_averages=False))
         nlp.to_disk(tmp_path)
-        assert opinions(nlp, answers) == opinions(spacy.load(tmp_path), answers) != before
+        before, after = after, opinions(nlp, answers)
+        assert after == opinions(spacy.load(tmp_path), answers)
+        assert after != before
 
 
 def test_another_architecture_predicts_in_torch_and_can_be_exported(tmp_path):
