@@ -24,6 +24,7 @@ ASPECTS = (
     *("overall", "performance", "price", "quality", "service", "usability"),
 )
 
+_MOST_WORDS = 4000
 _WORD = re.compile(r"[^\W\d_]{1,30}(?:['’][^\W\d_]{1,2})?")
 
 
@@ -83,11 +84,14 @@ def bags_of_words(gists: Sequence[Gist]) -> Bags:
 
 
 class Guesser:
-    """Only single words are embedded: there are few of them, however many reviews there are."""
+    """Only the commonest single words are embedded, however many reviews there are."""
 
     def __init__(self, gists: Sequence[Gist], embed: Embed) -> None:
         self._bags = bags_of_words(gists)
-        vectors = embed(self._bags.words)
+        uses = (self._bags.targets + self._bags.opinions).sum(0)
+        common = np.argsort(-uses, kind="stable")[:_MOST_WORDS]
+        vectors = np.zeros((len(uses), len(_weights()["mean"])), "f")
+        vectors[common] = embed([self._bags.words[at] for at in common])
         self._of_targets, self._of_opinions = (
             vectors * np.exp(vectors @ salience)[:, None] for salience in _weights()["salience"]
         )
