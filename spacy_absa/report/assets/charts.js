@@ -14,9 +14,9 @@ function bar(figure, longest) {
 
 /** [period, figure] pairs, from the first period with an opinion to the last. */
 function overTime(figure) {
-  const parts = figure.byReview(data.reviews.period);
+  const parts = figure.by("period");
   const first = Math.min(...parts.keys()), last = Math.max(...parts.keys());
-  const periods = positions(data.periods).filter((period) => period >= first && period <= last);
+  const periods = [...data.periods.keys()].filter((period) => period >= first && period <= last);
   return periods.map((period) => [period, parts.get(period) ?? new Figure()]);
 }
 

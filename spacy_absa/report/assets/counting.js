@@ -13,43 +13,81 @@ async function loadData(base64) {
   for (let at = 0; at < bytes.length; at++) bytes[at] = characters.charCodeAt(at);
   const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"));
   data = await new Response(stream).json();
-  let total = 0;
-  data.opinions.firstWord = [0, ...data.opinions.wordCount.map((count) => (total += count))];
+  const { opinions, reviews } = data;
+  for (const name of ["theme", "target", "polarity", "review", "request", "words"]) {
+    opinions[name] = Int32Array.from(opinions[name]);
+  }
+  opinions.firstWord = new Int32Array(opinions.review.length + 1);
+  opinions.wordCount.forEach((count, at) => (opinions.firstWord[at + 1] = opinions.firstWord[at] + count));
+  const ofOpinions = (column) => opinions.review.map((review) => column[review]);
+  for (const name of ["person", "wording", "period"]) {
+    reviews[name] = Int32Array.from(reviews[name]);
+    opinions[name] = ofOpinions(reviews[name]);
+  }
+  for (const facet of data.facets) opinions[facet.key] = ofOpinions(facet.codes);
 }
 
-const positions = (list) => list.map((_, at) => at);
+// The loops below go over every opinion for every filter, so they keep to typed arrays.
+
+function positions({ length }) {
+  const all = new Int32Array(length);
+  for (let at = 0; at < length; at++) all[at] = at;
+  return all;
+}
+
+/** The items whose value in the column is `code`. */
+function having(items, column, code) {
+  const kept = new Int32Array(items.length);
+  let count = 0;
+  for (let at = 0; at < items.length; at++) if (column[items[at]] === code) kept[count++] = items[at];
+  return kept.subarray(0, count);
+}
+
+// Kept between calls, since a page counts thousands of small figures.
+let seenIn, round = 0;
+
+/** How many different values the items have in a column of people or wordings. */
+function distinct(items, column) {
+  const seen = (seenIn ??= new Int32Array(data.reviews.name.length)), now = ++round;
+  let count = 0;
+  for (let at = 0; at < items.length; at++) {
+    const value = column[items[at]];
+    if (seen[value] !== now) count++;
+    seen[value] = now;
+  }
+  return count;
+}
+
+/** A figure for each code but -1, the largest first. `codes` has one for each of the opinions. */
+function figuresBy(opinions, codes) {
+  let most = -1;
+  for (let at = 0; at < codes.length; at++) if (codes[at] > most) most = codes[at];
+  const ends = new Int32Array(most + 3), sorted = new Int32Array(codes.length);
+  for (let at = 0; at < codes.length; at++) ends[codes[at] + 2]++;
+  for (let at = 1; at < ends.length; at++) ends[at] += ends[at - 1];
+  for (let at = 0; at < codes.length; at++) sorted[ends[codes[at] + 1]++] = opinions[at];
+  const parts = [];
+  for (let code = 0; code <= most; code++) {
+    if (ends[code] < ends[code + 1]) parts.push([code, new Figure(sorted.subarray(ends[code], ends[code + 1]))]);
+  }
+  return new Map(parts.sort((a, b) => b[1].count - a[1].count));
+}
+
+const countPeople = (reviews) => distinct(reviews, data.reviews.person);
 const nameOf = (field, opinion) => data.names[field][data.opinions[field][opinion]];
 const isVague = (theme) => data.vague.includes(data.names.theme[theme]);
 
 function wordsOf(opinion) {
   const { words, firstWord } = data.opinions;
-  return words.slice(firstWord[opinion], firstWord[opinion + 1]);
+  return [...words.subarray(firstWord[opinion], firstWord[opinion + 1])];
 }
-
-// Marks are kept between calls, since a page counts thousands of small figures.
-const distinct = (() => {
-  let marks, round = 0;
-  return (items, numberOf) => {
-    marks ??= new Int32Array(data.reviews.name.length);
-    round++;
-    let count = 0;
-    for (const item of items) {
-      const number = numberOf(item);
-      if (marks[number] !== round) count++;
-      marks[number] = round;
-    }
-    return count;
-  };
-})();
-
-const countPeople = (reviews) => distinct(reviews, (review) => data.reviews.person[review]);
 
 /** Some opinions, and the numbers that the page shows for them. */
 class Figure {
   #polarities;
   #different;
 
-  constructor(opinions = []) {
+  constructor(opinions = new Int32Array()) {
     this.opinions = opinions;
   }
 
@@ -57,18 +95,13 @@ class Figure {
     return this.opinions.length;
   }
 
-  #distinct(column) {
-    const { review } = data.opinions;
-    return distinct(this.opinions, (opinion) => column[review[opinion]]);
-  }
-
   get reviews() {
-    return this.#distinct(data.reviews.person);
+    return distinct(this.opinions, data.opinions.person);
   }
 
   /** Different texts: a review that was posted twenty times is one piece of evidence. */
   get different() {
-    return (this.#different ??= this.#distinct(data.reviews.wording));
+    return (this.#different ??= distinct(this.opinions, data.opinions.wording));
   }
 
   get few() {
@@ -78,9 +111,9 @@ class Figure {
   /** The opinions of a polarity, or those of none if it is undefined. */
   countOf(polarity) {
     if (!this.#polarities) {
-      const codes = data.opinions.polarity;
-      this.#polarities = new Int32Array(data.names.polarity.length + 1);
-      for (const opinion of this.opinions) this.#polarities[codes[opinion] + 1]++;
+      const codes = data.opinions.polarity, { opinions } = this;
+      const counts = (this.#polarities = Array(data.names.polarity.length + 1).fill(0));
+      for (let at = 0; at < opinions.length; at++) counts[codes[opinions[at]] + 1]++;
     }
     const code = data.names.polarity.indexOf(polarity);
     return code < 0 && polarity !== undefined ? 0 : this.#polarities[code + 1];
@@ -102,40 +135,36 @@ class Figure {
     return new Figure(this.opinions.filter(test));
   }
 
+  having(field, code) {
+    return new Figure(having(this.opinions, data.opinions[field], code));
+  }
+
   /** All of them, if the polarity is undefined. */
   only(polarity) {
-    const code = data.names.polarity.indexOf(polarity), codes = data.opinions.polarity;
-    return polarity === undefined ? this : this.where((at) => code >= 0 && codes[at] === code);
+    if (polarity === undefined) return this;
+    return this.countOf(polarity) ? this.having("polarity", data.names.polarity.indexOf(polarity)) : new Figure();
   }
 
-  #gather(file) {
-    const parts = new Map();
-    const add = (code, opinion) => parts.get(code)?.push(opinion) ?? parts.set(code, [opinion]);
-    for (const opinion of this.opinions) file(opinion, add);
-    parts.delete(-1);
-    const largestFirst = [...parts].sort((a, b) => b[1].length - a[1].length || a[0] - b[0]);
-    return new Map(largestFirst.map(([code, part]) => [code, new Figure(part)]));
-  }
-
-  /** A figure for each theme, target or polarity, the largest first. */
+  /** The field is theme, target, polarity, period or a facet's key. */
   by(field) {
-    const codes = data.opinions[field];
-    return this.#gather((opinion, add) => add(codes[opinion], opinion));
-  }
-
-  /** Likewise for a column that has a code for each review. */
-  byReview(codes) {
-    const { review } = data.opinions;
-    return this.#gather((opinion, add) => add(codes[review[opinion]], opinion));
+    const column = data.opinions[field], { opinions } = this, codes = new Int32Array(opinions.length);
+    for (let at = 0; at < opinions.length; at++) codes[at] = column[opinions[at]];
+    return figuresBy(opinions, codes);
   }
 
   byWord() {
-    const { words, firstWord } = data.opinions;
-    return this.#gather((opinion, add) => {
-      for (let at = firstWord[opinion]; at < firstWord[opinion + 1]; at++) add(words[at], opinion);
-    });
+    const { words, firstWord } = data.opinions, users = [], codes = [];
+    for (const opinion of this.opinions) {
+      for (let at = firstWord[opinion]; at < firstWord[opinion + 1]; at++) {
+        users.push(opinion);
+        codes.push(words[at]);
+      }
+    }
+    return figuresBy(Int32Array.from(users), Int32Array.from(codes));
   }
 }
+
+const everyOpinion = () => new Figure(positions(data.opinions.review));
 
 /** [code, figure] pairs, those of the most different reviews first. */
 const commonest = (parts) => [...parts].sort((a, b) => b[1].different - a[1].different);
@@ -152,16 +181,18 @@ function extremes(parts) {
 function select(filters) {
   let reviews = positions(data.reviews.name);
   for (const { key, labels, codes } of data.facets.filter((facet) => filters.has(facet.key))) {
-    const code = labels.indexOf(filters.get(key));
-    reviews = reviews.filter((review) => codes[review] === code);
+    reviews = having(reviews, codes, labels.indexOf(filters.get(key)));
   }
   if (filters.has("from") || filters.has("to")) {
     const day = (key, open) => (filters.has(key) ? Date.parse(filters.get(key)) / MS_A_DAY : open);
     const first = day("from", -Infinity), last = day("to", Infinity), days = data.reviews.day;
     reviews = reviews.filter((at) => days[at] !== null && days[at] >= first && days[at] <= last);
   }
-  const passes = new Uint8Array(data.reviews.name.length), opinions = [];
-  for (const review of reviews) passes[review] = 1;
-  data.opinions.review.forEach((review, opinion) => passes[review] && opinions.push(opinion));
+  const passes = new Uint8Array(data.reviews.name.length), { review } = data.opinions;
+  for (const at of reviews) passes[at] = 1;
+  const kept = new Int32Array(review.length);
+  let count = 0;
+  for (let at = 0; at < review.length; at++) if (passes[review[at]]) kept[count++] = at;
+  const opinions = kept.subarray(0, count);
   return { reviews, figure: new Figure(opinions).only(filters.get("polarity") ?? undefined) };
 }

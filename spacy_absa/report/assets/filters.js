@@ -24,7 +24,7 @@ function showView() {
   const terms = active.map((control) => `${control.labels[0].firstElementChild.textContent}: ${filters.get(control.name)}`);
   view.description = terms.length ? `${terms.join(" · ")}.` : "";
   view.themes = view.figure.by("theme");
-  view.groups = new Map(data.facets.filter((facet) => facet.compared).map((facet) => [facet, view.figure.byReview(facet.codes)]));
+  view.groups = new Map(data.facets.filter((facet) => facet.compared).map((facet) => [facet, view.figure.by(facet.key)]));
   const everyone = counted(countPeople(positions(data.reviews.name)), data.noun);
   byId("showing").textContent = terms.length ? `${number(countPeople(view.reviews))} of ${everyone}. ${view.description}` : "";
   document.body.classList.toggle("filtered", terms.length > 0);

@@ -64,9 +64,9 @@ function describe(review, facets) {
 /** Every answer of the review's writer, with all its opinions marked. */
 function wholeReview(review) {
   const { person } = data.reviews, asked = data.facets.find((facet) => facet.key === "question");
-  const answers = positions(person).filter((at) => person[at] === person[review]);
+  const answers = [...having(positions(person), person, person[review])];
   return html("div", { class: "whole" }, answers.map((answer) => {
-    const opinions = positions(data.opinions.review).filter((at) => data.opinions.review[at] === answer);
+    const opinions = [...everyOpinion().having("review", answer).opinions];
     return [
       asked && note(asked.labels[asked.codes[answer]]),
       html("p", { dir: "auto" }, marked(lettersOf(answer), opinions.flatMap(marksOf))),
@@ -129,9 +129,9 @@ function matchList(reviews, pattern) {
 }
 
 function quoteList(figure, atFirst = QUOTES_AT_ONCE) {
-  const { wording } = data.reviews, seen = new Set(), first = [], repeats = [];
+  const { wording } = data.opinions, seen = new Set(), first = [], repeats = [];
   for (const opinion of figure.opinions.filter(hasText).sort((a, b) => lot(a) - lot(b))) {
-    const text = wording[data.opinions.review[opinion]];
+    const text = wording[opinion];
     (seen.has(text) ? repeats : first).push(opinion);
     seen.add(text);
   }
@@ -146,7 +146,7 @@ function quoteList(figure, atFirst = QUOTES_AT_ONCE) {
     html("p", { class: "note extent", role: "status" }, `${counted(figure.count, "quote")}, in random order.`,
       leftOut.length > 0 && ` The text of ${number(leftOut.length)} is left out of this page. Those come last.`),
     list,
-    growingList(list, first.concat(repeats, leftOut), draw, atFirst, QUOTES_AT_ONCE),
+    growingList(list, [...first, ...repeats, ...leftOut], draw, atFirst, QUOTES_AT_ONCE),
   ];
 }
 
@@ -169,7 +169,7 @@ function narrowings(figure, polarity, choose) {
     return parts.size > 0 && html("div", { class: "narrowing" }, html("h3", {}, heading), list, more);
   };
   const spellings = (code) => data.spellings[code].length > 1 && `Counted together: ${data.spellings[code].join(", ")}.`;
-  const implicit = figure.where((opinion) => data.opinions.target[opinion] < 0).count;
+  const implicit = figure.having("target", -1).count;
   return [
     row("Targets", figure.by("target"), data.names.target, "other", spellings),
     implicit > 0 && implicit < figure.count && note(`No target is named in ${counted(implicit, "quote")}.`),

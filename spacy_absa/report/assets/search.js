@@ -44,6 +44,6 @@ function search(query, { reviews, figure }) {
   const judged = new Uint8Array(texts.length);
   for (const opinion of found.opinions) judged[review[opinion]] = 1;
   const holding = reviews.filter((at) => judged[at] || matches(texts[at]));
-  const plain = holding.filter((at) => !judged[at]);
+  const plain = [...holding.filter((at) => !judged[at])];
   return { reviews: holding, figure: found, search: { query, needles, pattern, plain } };
 }

@@ -6,7 +6,6 @@ let view;
 
 const themeName = (code) => data.names.theme[code];
 const specificThemes = () => [...view.themes].filter(([code]) => !isVague(code));
-const everyOpinion = () => new Figure(positions(data.opinions.review));
 const rowHeading = (...content) => html("th", { scope: "row" }, content);
 
 function drawSummary(place) {
@@ -72,7 +71,7 @@ function drawTop(place) {
 }
 
 function drawRequests(place) {
-  const requests = (whole) => whole.where((opinion) => data.opinions.request[opinion]);
+  const requests = (whole) => whole.having("request", 1);
   fill(place, topList(requests, "request", "asked", (title, figure) => ({ title: `${title}: requests`, figure })));
 }
 
@@ -183,7 +182,7 @@ const UNFILTERED = "From all reviews, whatever the filters.";
 function drawCosts(place) {
   const { unit } = place.dataset, fixed = (value) => value.toFixed(2).replace("-", "−");
   const open = ({ theme }) => {
-    const figure = everyOpinion().where((opinion) => nameOf("theme", opinion) === theme);
+    const figure = everyOpinion().having("theme", data.names.theme.indexOf(theme));
     openQuotes({ title: theme, figure, polarity: "negative", scope: UNFILTERED });
   };
   const column = (heading, field, content) => ({ heading, value: (cost) => cost[field], cell: (cost) => html("td", {}, content(cost)) });
@@ -206,10 +205,10 @@ function drawCosts(place) {
 
 function openChange({ dataset }) {
   const { theme, target, turn, facet, group, polarity, title } = dataset;
-  const column = data.facets.find(({ key }) => key === facet), { review } = data.opinions;
+  const column = data.facets.find(({ key }) => key === facet);
   const figure = everyOpinion().where((opinion) =>
-    nameOf("theme", opinion) === theme && data.reviews.period[review[opinion]] >= Number(turn) &&
+    nameOf("theme", opinion) === theme && data.opinions.period[opinion] >= Number(turn) &&
     (target === undefined || nameOf("target", opinion) === target) &&
-    (!column || column.labels[column.codes[review[opinion]]] === group));
+    (!column || column.labels[data.opinions[facet][opinion]] === group));
   openQuotes({ title, figure, polarity: figure.countOf(polarity) ? polarity : undefined, scope: UNFILTERED });
 }
