@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..data.aspects import OTHER
 from ..ready.topics import ASPECTS
-from .survey import Mention
+from .survey import Survey
 from .themes import OVERALL, Embed, Gist, find_themes
 
 # The ready model's. They suit any business, and so say little about one.
@@ -25,19 +25,28 @@ class Grouping(NamedTuple):
     verdicts: str | None = None
 
 
-def group_opinions(
-    mentions: Sequence[Mention], targets: Sequence[str | None], embed: Embed | None
-) -> Grouping:
+def group_opinions(survey: Survey, targets: Sequence[str | None], embed: Embed | None) -> Grouping:
     """The user's own aspects if there are any, and else groups by meaning if `embed` is given."""
+    mentions = survey.mentions
     aspects = {mention.aspect for mention in mentions if mention.aspect}
     own = bool(aspects - GENERAL_ASPECTS) or (
         bool(aspects) and OVERALL not in aspects and len(mentions) >= _SURE_OF_A_VERDICT
     )
     if embed and not own and any(targets):
-        pairs = zip(mentions, targets, strict=True)
-        numbers, names = find_themes([Gist(name, m.words, m.aspect) for m, name in pairs], embed)
-        return Grouping([OTHER if at is None else names[at] for at in numbers], "meaning", OVERALL)
+        return Grouping(_by_meaning(survey, targets, embed), "meaning", OVERALL)
     if aspects:
         themes = [mention.aspect or OTHER for mention in mentions]
         return Grouping(themes, "aspects", None if own else OVERALL)
     return Grouping([target or OTHER for target in targets], "targets")
+
+
+def _by_meaning(survey: Survey, targets: Sequence[str | None], embed: Embed) -> list[str]:
+    """A form's "Did not answer" is no complaint about the telephone, so it joins no theme."""
+    gists = {
+        at: Gist(target, mention.words, mention.aspect)
+        for at, (mention, target) in enumerate(zip(survey.mentions, targets, strict=True))
+        if target or survey.reviews[mention.review].text not in survey.stock_answers
+    }
+    numbers, names = find_themes(list(gists.values()), embed)
+    themes = {at: names[n] for at, n in zip(gists, numbers, strict=True) if n is not None}
+    return [themes.get(at, OTHER) for at in range(len(targets))]

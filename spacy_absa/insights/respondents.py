@@ -8,8 +8,7 @@ from ..data.record import Row
 
 # Many people answer "parking" or "nothing", and none of them copies another.
 _SHORTEST_COPIED_ANSWERS = 40
-# What this many give letter for letter was written by the form: "No answer given".
-_FEWEST_STOCK_ANSWERS, _STOCK_SHARE = 100, 0.05
+_FEWEST_STOCK_ANSWERS, _STOCK_SHARE = 50, 0.05
 
 
 @dataclass(slots=True, eq=False)
@@ -23,14 +22,27 @@ class Respondent:
         return sum(map(len, self.answers.values())) < _SHORTEST_COPIED_ANSWERS
 
 
-def number_wordings(respondents: Collection[Respondent]) -> dict[Respondent, int]:
+def stock_answers(respondents: Collection[Respondent]) -> set[str]:
+    """What very many give letter for letter, and to several questions: "No answer given"."""
+    given = Counter(pair for each in respondents for pair in each.answers.items())
+    times, questions = Counter[str](), Counter[str]()
+    for (_, text), count in given.items():
+        times[text] += count
+        questions[text] += count >= _FEWEST_STOCK_ANSWERS
+    least = _STOCK_SHARE * given.total()
+    return {text for text in times if text and questions[text] > 1 and times[text] >= least}
+
+
+def number_wordings(respondents: Collection[Respondent], stock: set[str]) -> dict[Respondent, int]:
     """The number is the same for those who repeat one another."""
-    given = Counter(tuple(each.answers.values()) for each in respondents)
-    stock = max(_FEWEST_STOCK_ANSWERS, _STOCK_SHARE * len(respondents))
 
     def wording(respondent: Respondent) -> object:
-        texts = tuple(respondent.answers.values())
-        if any(respondent.answers) and respondent.brief and given[texts] < stock:
+        texts = respondent.answers.values()
+        if (
+            any(respondent.answers)
+            and respondent.brief
+            and not stock.issuperset(filter(None, texts))
+        ):
             return respondent
         return tuple(" ".join(text.split()).casefold() for text in texts)
 

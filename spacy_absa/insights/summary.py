@@ -33,7 +33,7 @@ class Summary:
         english = mostly_english(review.text for review in reviews[:: len(reviews) // 200 or 1])
         self.spellings = merge_spellings(Counter(m.target for m in mentions if m.target), english)
         targets = [self.spellings[m.target] if m.target else None for m in mentions]
-        self.grouping = group_opinions(mentions, targets, embed if english else None)
+        self.grouping = group_opinions(survey, targets, embed if english else None)
         self.vague = [name for name in (self.grouping.verdicts, OTHER) if name]
         self.reviews = self._frame_reviews()
         self.opinions = self._frame_opinions(targets)

@@ -14,7 +14,7 @@ from ..data.row_numbers import RowCounter
 from ..errors import UsageError
 from .columns import cell
 from .dates import DateOrder, read_dates, without_clock
-from .respondents import Respondent, number_wordings, with_respondents
+from .respondents import Respondent, number_wordings, stock_answers, with_respondents
 
 Stretch = tuple[int, int]
 
@@ -70,6 +70,7 @@ class Survey:
     rows: Counter[str] = field(default_factory=Counter)
     respondents: int = 0
     repeats: int = 0
+    stock_answers: set[str] = field(default_factory=set)
     first_failure: str | None = None
     first_bad_date: str | None = None
 
@@ -144,7 +145,9 @@ def _columns(record: Record) -> dict[str, Any]:
 
 
 def _set_wordings(survey: Survey) -> None:
-    numbers = number_wordings(dict.fromkeys(review.respondent for review in survey.reviews))
+    respondents = dict.fromkeys(review.respondent for review in survey.reviews)
+    survey.stock_answers = stock_answers(respondents)
+    numbers = number_wordings(respondents, survey.stock_answers)
     for review in survey.reviews:
         review.wording = numbers[review.respondent]
     survey.repeats = len(numbers) - len(set(numbers.values()))

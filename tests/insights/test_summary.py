@@ -5,6 +5,7 @@ from spacy_absa.insights.columns import group_values
 from spacy_absa.insights.grouping import GENERAL_ASPECTS
 from spacy_absa.insights.spelling import merge_spellings
 from spacy_absa.insights.tables import all_tables, theme_table
+from spacy_absa.ready.phrases import phrase_vectors
 from tests.report.reviews import CAFE, alike, review, summary_of, survey_of
 from tests.samples import label, without
 
@@ -44,10 +45,31 @@ def test_a_respondent_counts_once_and_short_answers_are_no_repeats(record):
     assert rows(theme_table(summary), "mentions", "reviews", "different_reviews") == [(7, 4, 4)]
 
 
-@pytest.mark.parametrize(("times", "different"), [(99, 99), (100, 1)])
+@pytest.mark.parametrize(("times", "different"), [(49, 49), (50, 1)])
 def test_what_the_form_filled_in_is_a_repeat(times, different):
-    summary = summary_of(answers(("No parking reply", ""))[:1] * times)
-    assert rows(theme_table(summary), "mentions", "different_reviews") == [(times, different)]
+    summary = summary_of(answers(("No parking reply", "No parking reply")) * times)
+    assert rows(theme_table(summary), "reviews", "different_reviews") == [(times, different)]
+
+
+def test_what_the_form_filled_in_joins_no_theme():
+    unanswered = review("No reply", label(None, "service", "negative", "No reply"))
+    records = [unanswered | {"question": question} for question in ("Why?", "What else?")] * 50
+    records += alike(9, "staff", "service", "negative", "rude")
+    themes = summary_of(records, embed=phrase_vectors).grouping.themes
+    assert [theme == "other" for theme in themes] == [True] * 100 + [False] * 9
+
+
+def test_one_complaint_in_many_words_is_one_theme():
+    sounds = [("sound", "tinny"), ("bass", "weak"), ("volume", "too low"), ("audio", "muffled")]
+    records = [r for name, word in sounds for r in alike(4, name, "quality", "negative", word)]
+    records += [review("Too quiet.", label(None, "performance", "negative", "Too quiet"))]
+    records += alike(6, "price", "price", "negative", "too high")
+    records += alike(30, "product", "overall", "negative", "terrible")
+    assert rows(theme_table(summary_of(records, embed=phrase_vectors)), "mentions") == [
+        (30,),
+        (17,),
+        (6,),
+    ]
 
 
 def test_answers_that_stand_apart_need_an_id():

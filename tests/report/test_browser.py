@@ -169,7 +169,7 @@ def what_to_fix_first(reader):
 
 
 def what_costs_stars(reader):
-    reader.sees("#costs", re.compile("about hygiene gives (1.9|2.0|2.1) stars less"))
+    reader.sees("#costs", re.compile("about hygiene is (1.9|2.0|2.1) stars worse"))
     reader.sees("#costs", re.compile("This is association.*5 is best"))
     assert reader.page.locator("#costs circle").count() == len(THEMES)
     reader.open("#costs", "hygiene")

@@ -62,9 +62,11 @@ function ticks(low, high) {
 /** Points bear their number in the table, and their name where it covers nothing at this `width`. */
 function costPlot(costs, unit, width, onselect) {
   const height = 320, top = 26, foot = height - 40, radius = 9, letterWidth = 7;
-  const xs = ticks(0, Math.max(...costs.map((cost) => cost.share)) * 1.05);
+  // Most themes are rare, so their frequency is on a logarithmic scale.
+  const shares = costs.map((cost) => cost.share), steps = [0.001, 0.01, 0.1, 0.3, 1, 3, 10, 30, 100];
+  const xs = steps.filter((_, at) => !(steps[at + 1] < Math.min(...shares) || steps[at - 1] > Math.max(...shares)));
   const ys = ticks(Math.min(0, ...costs.map((cost) => cost.low)), Math.max(0, ...costs.map((cost) => cost.high)));
-  const x = (share) => share / xs.at(-1);
+  const x = (share) => Math.log(share / xs[0]) / Math.log(xs.at(-1) / xs[0]);
   const y = (cost) => foot - ((cost - ys[0]) / (ys.at(-1) - ys[0])) * (foot - top);
   const taken = costs.map((cost) => [x(cost.share) * width - radius, x(cost.share) * width + radius, y(cost.cost)]);
   const name = (cost) => {

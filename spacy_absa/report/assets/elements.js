@@ -92,7 +92,7 @@ function sortableTable(name, columns, rows, atFirst = ROWS_AT_FIRST) {
       orders.set(name, [keyOf(column), key === keyOf(column) ? -direction : column.rising ? 1 : -1]);
       draw();
     };
-    return html("th", { scope: "col" }, html("button", { onclick }, column.heading));
+    return html("th", { scope: "col", class: column.class }, html("button", { onclick }, column.heading));
   });
   draw();
   const table = html("table", { "aria-label": name }, html("thead", {}, html("tr", {}, headings)), body);

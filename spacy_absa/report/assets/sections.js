@@ -1,6 +1,6 @@
 // The sections that follow the filters. Each draws `view` into its place in the page.
 
-const TOP = 5, TOP_CHIPS = 4, THEME_COLUMNS = 8;
+const TOP = 5, TOP_CHIPS = 4, THEME_COLUMNS = 8, PLOTTED = 20;
 // The filters' `reviews` and `figure`, the figure's `themes`, a `description`, and any `search`.
 let view;
 
@@ -16,7 +16,7 @@ function drawSummary(place) {
   }
   const shares = data.shownPolarities.filter((name) => figure.countOf(name)).map((polarity, at, all) => [
     at ? (at < all.length - 1 ? ", " : " and ") : ", ",
-    opens(`${Math.round((100 * figure.countOf(polarity)) / figure.count)}%`, { ...quotes, polarity }),
+    opens(percent((100 * figure.countOf(polarity)) / figure.count), { ...quotes, polarity }),
     ` are ${polarity}`,
   ]);
   const pair = (low, high, parts, names) => {
@@ -43,16 +43,17 @@ function topList(pick, noun, kind, quotesOf) {
   const ranked = commonest(parts.filter(([code]) => !isVague(code))), people = countPeople(view.reviews);
   const draw = ([code, part, whole]) => {
     const title = themeName(code), quotes = quotesOf(title, part, whole);
-    const chips = (figures, names, chipKind) => commonest(figures).slice(0, TOP_CHIPS).map(([at, figure]) =>
+    const chips = (figures, names, chipKind) => commonest(figures).slice(0, TOP_CHIPS).sort((a, b) => b[1].count - a[1].count).map(([at, figure]) =>
       html("li", {}, chip(wording(names[at]), figure.count, chipKind,
         () => openQuotes({ title: `${title}: ${noun}s with “${names[at]}”`, figure }))));
-    const words = part.byWord(), typical = commonest(words)[0]?.[1];
+    const targets = part.by("target"), leader = (figures) => commonest(figures).find(([, each]) => each.different > 1)?.[1];
+    const named = leader(targets) ?? part, typical = leader(named.byWord()) ?? named;
     return html("li", {},
       html("p", {}, html("b", {}, opens(title, quotes)), " ", html("span", { class: "note" },
         `${counted(part.count, noun)}, in ${percent((100 * part.reviews) / people)} of ${data.noun}s`,
         part.different < 0.9 * part.reviews && ` (${counted(part.different, "different text")})`)),
-      html("ul", { class: "chips" }, chips(part.by("target"), data.names.target, "other"), chips(words, data.words, kind)),
-      (typical?.different > 1 && example(typical)) || example(part));
+      html("ul", { class: "chips" }, chips(targets, data.names.target, "other"), chips(part.byWord(), data.words, kind)),
+      example(typical) || example(part));
   };
   const list = html("ol", { class: "top" });
   const unranked = parts.filter(([code]) => isVague(code)).map(([code, part, whole], at) => [
@@ -98,10 +99,13 @@ function drawFound(place) {
 /** The columns of a table whose rows have a `name`, a `place` in order, a `title` and a `figure`. */
 function countColumns(heading, rows, withBar) {
   const longest = rows.reduce((most, { figure }) => Math.max(most, figure.count), 1);
+  // A phone has no room for these. The quotes of a row still count them.
+  const isMinor = (polarity) => polarity && data.signed && (!withBar || tone(polarity) === "other");
   const count = (name, polarity, value) => ({
     heading: name,
+    class: isMinor(polarity) ? "wide" : undefined,
     value: ({ figure }) => value(figure),
-    cell: (row) => html("td", {}, opens(number(value(row.figure)), { ...row, polarity })),
+    cell: (row) => html("td", { class: isMinor(polarity) ? "wide" : undefined }, opens(number(value(row.figure)), { ...row, polarity })),
   });
   return present([
     { key: "name", heading, rising: true, value: (row) => row.place, cell: (row) => rowHeading(opens(row.name, row)) },
@@ -186,8 +190,8 @@ function drawCosts(place) {
     openQuotes({ title: theme, figure, polarity: "negative", scope: UNFILTERED });
   };
   const column = (heading, field, content) => ({ heading, value: (cost) => cost[field], cell: (cost) => html("td", {}, content(cost)) });
-  const name = (cost) => rowHeading(html("small", {}, `${data.costs.indexOf(cost) + 1} `),
-    html("button", { class: "opens", onclick: () => open(cost) }, cost.theme));
+  const name = (cost) => rowHeading(html("span", { class: "numbered" }, html("small", {}, String(data.costs.indexOf(cost) + 1)),
+    html("button", { class: "opens", onclick: () => open(cost) }, cost.theme)));
   const columns = [
     { heading: "Theme", rising: true, value: (cost) => cost.theme.toLowerCase(), cell: name },
     column(`${unit} lost`, "cost", ({ cost, low }) => html(low > 0 ? "b" : "span", {}, fixed(cost))),
@@ -199,7 +203,7 @@ function drawCosts(place) {
   fill(place, html("div", {}, sortableTable("Costs", columns, data.costs, 10)), plot);
   let width;
   new ResizeObserver(() => requestAnimationFrame(() => {
-    if (width !== (width = plot.clientWidth)) fill(plot, costPlot(data.costs, unit, width - margins, open));
+    if (width !== (width = plot.clientWidth)) fill(plot, costPlot(data.costs.slice(0, PLOTTED), unit, width - margins, open));
   })).observe(plot);
 }
 
