@@ -12,6 +12,8 @@ from .themes import OVERALL, Embed, Gist, find_themes
 GENERAL_ASPECTS = set(filter(None, ASPECTS))
 # Among this many opinions, the ready model finds a verdict on the whole.
 _SURE_OF_A_VERDICT = 200
+# Enough to tell the product's own names.
+_TEXTS = 2000
 
 
 class Grouping(NamedTuple):
@@ -47,6 +49,7 @@ def _by_meaning(survey: Survey, targets: Sequence[str | None], embed: Embed) -> 
         for at, (mention, target) in enumerate(zip(survey.mentions, targets, strict=True))
         if target or survey.reviews[mention.review].text not in survey.stock_answers
     }
-    numbers, names = find_themes(list(gists.values()), embed)
+    texts = [review.text for review in survey.reviews[:: len(survey.reviews) // _TEXTS + 1]]
+    numbers, names = find_themes(list(gists.values()), embed, sentences=texts)
     themes = {at: names[n] for at, n in zip(gists, numbers, strict=True) if n is not None}
     return [themes.get(at, OTHER) for at in range(len(targets))]

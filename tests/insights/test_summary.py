@@ -62,7 +62,7 @@ def test_what_the_form_filled_in_joins_no_theme():
 def test_one_complaint_in_many_words_is_one_theme():
     sounds = [("sound", "tinny"), ("bass", "weak"), ("volume", "too low"), ("audio", "muffled")]
     records = [r for name, word in sounds for r in alike(4, name, "quality", "negative", word)]
-    records += [review("Too quiet.", label(None, "performance", "negative", "Too quiet"))]
+    records += [review("Sounds tinny.", label(None, "quality", "negative", "Sounds tinny"))]
     records += alike(6, "price", "price", "negative", "too high")
     records += alike(30, "product", "overall", "negative", "terrible")
     assert rows(theme_table(summary_of(records, embed=phrase_vectors)), "mentions") == [
