@@ -71,8 +71,9 @@ class Summary:
     @property
     def like_for_like(self) -> list[Facet]:
         """Within one rating, things would seem the same however much worse they got."""
-        rating = self.survey.columns.rating
-        return [facet for facet in self.facets if facet.name != rating]
+        facets = [facet for facet in self.facets if facet.name != self.survey.columns.rating]
+        # One who answers several questions belongs to none of them.
+        return [f for f in facets if f.key != "question" or not self.survey.several_answers]
 
     @cached_property
     def _people(self) -> pd.DataFrame:

@@ -9,8 +9,9 @@ const dialog = document.querySelector("dialog");
 const hasText = (opinion) => data.opinions.quote[opinion] !== 0;
 // Offsets count characters, where JavaScript's strings count UTF-16 units.
 const lettersOf = (review) => [...data.reviews.text[review]];
-// In this fixed random order, the first quotes of any figure are a fair sample of it.
+// A fixed random order, so that the first quotes are not all from the top of the file.
 const lot = (opinion) => Math.imul(Math.imul(opinion + 1, 0x9e3779b1) >>> 7, 0x85ebca6b) >>> 0;
+const sureness = (opinion) => Math.min(Math.floor(data.opinions.quote[opinion][0] / 20), 4);
 
 function marksOf(opinion) {
   const ends = data.opinions.quote[opinion].slice(3), marks = [];
@@ -130,7 +131,7 @@ function matchList(reviews, pattern) {
 
 function quoteList(figure, atFirst = QUOTES_AT_ONCE) {
   const { wording } = data.opinions, seen = new Set(), first = [], repeats = [];
-  for (const opinion of figure.opinions.filter(hasText).sort((a, b) => lot(a) - lot(b))) {
+  for (const opinion of figure.opinions.filter(hasText).sort((a, b) => sureness(b) - sureness(a) || lot(a) - lot(b))) {
     const text = wording[opinion];
     (seen.has(text) ? repeats : first).push(opinion);
     seen.add(text);
@@ -143,7 +144,7 @@ function quoteList(figure, atFirst = QUOTES_AT_ONCE) {
   };
   const list = html("ol", { class: "quotes" });
   return [
-    html("p", { class: "note extent", role: "status" }, `${counted(figure.count, "quote")}, in random order.`,
+    html("p", { class: "note extent", role: "status" }, `${counted(figure.count, "quote")}, the model’s doubtful ones last.`,
       leftOut.length > 0 && ` The text of ${number(leftOut.length)} is left out of this page. Those come last.`),
     list,
     growingList(list, [...first, ...repeats, ...leftOut], draw, atFirst, QUOTES_AT_ONCE),
