@@ -84,7 +84,7 @@ def steady(seed: int, new_branches: bool, reviews: int = 1000) -> Summary:
 def falling(seed: int, before: float, after: float) -> Summary:
     """Each theme has 200 mentions a side. One's share of praise goes from `before` to `after`."""
     chance = random.Random(seed)
-    reviews = []
+    reviews: list[tuple[dict[str, object], list[Label]]] = []
     for late, share in [(False, before), (True, after)] * 200:
         for themes in (THEMES[:3], THEMES[3:]):
             liked = [chance.random() < (share if theme == FALLING else 0.6) for theme in themes]

@@ -14,7 +14,7 @@ STEPS = [
     "discover examples/reviews.csv -o aspects.yaml",
     "analyze examples/reviews.txt --aspects aspects.yaml -o named.jsonl",
     "analyze examples/reviews.csv -o opinions.jsonl",
-    "report opinions.jsonl -o report.html --by product --date date",
+    "report opinions.jsonl -o report.html --by product --date date --rating stars --tables t.xlsx",
     "convert opinions.jsonl sheet.xlsx",
     "convert sheet.xlsx sheet.parquet",
     "convert sheet.parquet labels.spacy",
