@@ -50,6 +50,6 @@ def _by_meaning(survey: Survey, targets: Sequence[str | None], embed: Embed) -> 
         if target or survey.reviews[mention.review].text not in survey.stock_answers
     }
     texts = [review.text for review in survey.reviews[:: len(survey.reviews) // _TEXTS + 1]]
-    numbers, names = find_themes(list(gists.values()), embed, sentences=texts)
+    numbers, names = find_themes(list(gists.values()), embed, sentences=texts, broad=True)
     themes = {at: names[n] for at, n in zip(gists, numbers, strict=True) if n is not None}
     return [themes.get(at, OTHER) for at in range(len(targets))]

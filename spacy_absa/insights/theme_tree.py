@@ -16,7 +16,7 @@ _FEWEST_OPINIONS, _LEAST_SHARE = 3, 0.005
 _LEAST_UNITY = 0.74
 
 
-def join_clusters(centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def join_clusters(centres: np.ndarray, sizes: np.ndarray, broad: bool = False) -> np.ndarray:
     """Each cluster's theme. `centres` are means of unit vectors."""
     if len(centres) < 2:
         return _sound_themes(np.zeros(len(centres), int), centres, sizes)
@@ -28,7 +28,7 @@ def join_clusters(centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         totals = np.bincount(themes - NO_THEME, sizes)[1:]
         return min(FEWEST_THEMES, np.count_nonzero(totals)), sum(totals >= _ENOUGH_OPINIONS)
 
-    return max(reversed(cuts), key=merit)
+    return cuts[-1] if broad else max(reversed(cuts), key=merit)
 
 
 def _sound_themes(groups: np.ndarray, centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -52,10 +52,12 @@ def find_themes(
     topics: np.ndarray | None = None,
     seed: int = 0,
     sentences: Sequence[str] = (),
+    broad: bool = False,
 ) -> Themes:
     """`embed` is `phrase_vectors`, and `topics` are the detector's `topic_vectors`.
 
-    Any `sentences` of the reviews help to tell the product's own names.
+    Any `sentences` of the reviews help to tell the product's own names. `broad` themes are never
+    split to make more of them: in a ranking, a complaint that is split loses its place.
     """
     if not gists:
         return Themes([], [])
@@ -69,7 +71,7 @@ def find_themes(
 
     groups = np.full(len(gists), NO_THEME)
     if len(sample):
-        centres, of_centres = _cluster(meanings[sample], verdicts[sample], seed)
+        centres, of_centres = _cluster(meanings[sample], verdicts[sample], seed, broad)
         for rows in np.array_split(np.flatnonzero(worded), worded.sum() // _ROWS_A_PASS + 1):
             groups[rows] = _place(meanings[rows], centres, of_centres)
     groups[verdicts & (groups == NO_THEME)] = _VERDICT
@@ -86,7 +88,9 @@ def find_themes(
     return _in_order([named.get(group) for group in groups])
 
 
-def _cluster(vectors: np.ndarray, verdicts: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _cluster(
+    vectors: np.ndarray, verdicts: np.ndarray, seed: int, broad: bool
+) -> tuple[np.ndarray, np.ndarray]:
     """The centres of many small clusters, and the group that each belongs to."""
     kept = verdicts | _certain(vectors)
     if not kept.any():
@@ -97,7 +101,7 @@ def _cluster(vectors: np.ndarray, verdicts: np.ndarray, seed: int) -> tuple[np.n
     sizes = np.bincount(means.labels_, minlength=count)
     specific = 2 * np.bincount(means.labels_, verdicts[kept], count) < sizes
     groups = np.full(count, _VERDICT)
-    groups[specific] = join_clusters(means.cluster_centers_[specific], sizes[specific])
+    groups[specific] = join_clusters(means.cluster_centers_[specific], sizes[specific], broad)
     return normalize(means.cluster_centers_), groups
 
 
