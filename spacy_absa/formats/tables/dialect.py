@@ -66,7 +66,7 @@ def has_backslashed_quotes(blocks: Iterable[str], separator: str) -> bool:
 
 def _is_well_quoted(head: list[str]) -> bool | None:
     """Whether one column has quotes where a CSV writer puts them. None if no line tells."""
-    reader, start, lines = Dialect(ONE_COLUMN).rows(head), 0, []
+    reader, start, lines = csv.reader(head, delimiter=ONE_COLUMN), 0, []
     for _ in reader:
         lines += [head[start].rstrip("\r\n")] if reader.line_num == start + 1 else []
         start = reader.line_num
