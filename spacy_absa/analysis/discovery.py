@@ -13,6 +13,7 @@ from ..data.record import Row
 from ..doc.opinion import Opinion, get_opinions
 from ..doc.question import set_question
 from ..errors import UsageError
+from ..insights.theme_tree import FEWEST_OPINIONS, FEWEST_THEMES
 from ..insights.theme_words import Voice, describe_themes, typical_quote
 from ..insights.themes import OVERALL, Gist, find_themes
 from ..pipeline.detector import TASDDetector
@@ -66,6 +67,10 @@ def propose_aspects(nlp: Language, heard: Heard, seed: int = 0) -> list[Proposal
             "Give more reviews, or name their column with --text-column."
         )
     given = np.array(_detector(nlp).match_topics(topics, aspects))
+    # A theme that the model would hardly ever give is of no use to `analyze`.
+    used = [it for it in aspects if np.sum(given == it.name) >= FEWEST_OPINIONS]
+    if FEWEST_THEMES <= len(used) < len(aspects):
+        aspects, given = used, np.array(_detector(nlp).match_topics(topics, used))
     subjects = Counter(it for it, _ in set(zip((it.sentence for it in voices), given, strict=True)))
     mixed = {sentence for sentence, count in subjects.items() if count > 1}
     proposals = []

@@ -8,10 +8,10 @@ NO_THEME = -1
 FEWEST_THEMES, _MOST_THEMES = 8, 19
 
 # Cosine distances. Nearer clusters are always one theme, and farther ones never.
-_NEAREST, _FARTHEST = 0.36, 0.52
+_NEAREST, _FARTHEST = 0.36, 0.58
 # It takes this many opinions to tell a theme from its neighbour.
 _ENOUGH_OPINIONS = 25
-_FEWEST_OPINIONS, _LEAST_SHARE = 3, 0.005
+FEWEST_OPINIONS, _LEAST_SHARE = 3, 0.005
 # The length of a theme's mean unit vector. Clusters of odds and ends have less.
 _LEAST_UNITY = 0.74
 
@@ -34,7 +34,7 @@ def join_clusters(centres: np.ndarray, sizes: np.ndarray, broad: bool = False) -
 def _sound_themes(groups: np.ndarray, centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     weights = (groups == np.unique(groups)[:, None]) * sizes
     totals = weights.sum(1)
-    large = totals >= max(_FEWEST_OPINIONS, _LEAST_SHARE * sizes.sum())
+    large = totals >= max(FEWEST_OPINIONS, _LEAST_SHARE * sizes.sum())
     united = np.linalg.norm(weights @ centres, axis=1) >= _LEAST_UNITY * totals
     sound = [group for group in np.argsort(-totals, kind="stable") if (large & united)[group]]
     return np.where(np.isin(groups, sound[:_MOST_THEMES]), groups, NO_THEME)
