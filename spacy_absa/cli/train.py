@@ -18,6 +18,12 @@ def train(
     base: Annotated[
         str | None, typer.Option(help="Go on from a trained pipeline: ready, or its folder.")
     ] = None,
+    aspects: Annotated[
+        str | None,
+        typer.Option(
+            help='Start from these named aspects: a file, or "a,b,c". Implies --base ready.'
+        ),
+    ] = None,
     preset: Annotated[
         str | None, typer.Option(help=f"{', '.join(EPOCHS)}, or a .cfg file. Default: fast.")
     ] = None,
@@ -45,9 +51,11 @@ def train(
     gpu_id: GpuOption = -1,
 ) -> None:
     """Train a pipeline on labelled data, and leave it in OUTPUT/model-best."""
+    if aspects is not None:
+        base = base or READY
     if base and (preset or encoder or lang):
         raise UsageError(
-            "--base brings its own architecture, encoder and language. "
+            "A base, as --base and --aspects take, has its own architecture, encoder and language. "
             "Leave out --preset, --encoder and --lang."
         )
     if lang and lang != READY_MODELS[READY].lang and not (preset or encoder):
@@ -66,7 +74,17 @@ def train(
     overrides = {key: value for key, value in settings.items() if value is not None}
     overrides |= dict(map(_parse_change, changes or []))
     job = run.Job(
-        data, output, dev, preset or "fast", encoder, epochs, gpu_id, overrides, base, resume
+        data,
+        output,
+        dev,
+        preset or "fast",
+        encoder,
+        epochs,
+        gpu_id,
+        overrides,
+        base,
+        resume,
+        aspects,
     )
     best = run.train(job, say)
     say(f"The best model is in {best}.")

@@ -55,12 +55,19 @@ def make_tokenizer_copy(base: str) -> Callable[[Language], Language]:
 
 
 @spacy.registry.callbacks("spacy-absa.AdoptLabels.v1")
-def make_label_adoption(keep_old: bool = True) -> Callable[[Language], Language]:
-    """For `after_init`: sourced components, which skip `initialize`, take the data's labels."""
+def make_label_adoption(
+    keep_old: bool = True, aspects: str | None = None
+) -> Callable[[Language], Language]:
+    """For `after_init`: sourced components, which skip `initialize`, take the data's labels.
+
+    With `aspects`, a file or names, the detector goes on from matching those.
+    """
 
     def adopt(nlp: Language) -> Language:
         examples = _examples(nlp, "train_corpus")
         for pipe in _in_training(nlp):
+            if aspects and isinstance(pipe, TASDDetector):
+                pipe.name_aspects(aspects)
             pipe.adopt_labels(examples, keep_old=keep_old)
         return nlp
 

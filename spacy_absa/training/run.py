@@ -16,6 +16,7 @@ from thinc.api import Config, ConfigValidationError
 from ..data.record import Row
 from ..errors import UsageError
 from ..formats import read_labelled
+from ..formats.aspects import read_aspects
 from ..formats.files import scratch_folder
 from ..pipeline.loading import use_gpu
 from ..text.tokenizer import blank_pipeline
@@ -47,6 +48,7 @@ class Job:
     overrides: dict[str, Any] = field(default_factory=dict)
     base: str | None = None
     resume: bool = False
+    aspects: str | None = None
 
 
 def train(job: Job, say: Callable[[str], None]) -> Path:
@@ -86,6 +88,8 @@ def _open_checkpoint(job: Job, config: Config, say: Callable[[str], None]) -> Ch
     run = hashlib.sha256(config.to_str().encode())
     for path in filter(None, (job.train, job.dev)):
         run.update(path.read_bytes())
+    if job.aspects is not None:
+        run.update(repr(read_aspects(job.aspects)).encode())
     checkpoint = Checkpoint(job.output / "checkpoint", run.hexdigest())
     if checkpoint.exists and job.resume:
         checkpoint.open()
@@ -120,7 +124,9 @@ def _publish(trained: Path, destination: Path) -> None:
 def _load_config(job: Job) -> Config:
     paths = {"paths.train": str(job.train), "paths.dev": job.dev and str(job.dev)}
     if job.base:
-        return load_base(job.base, paths | job.overrides)
+        config = load_base(job.base, paths | job.overrides)
+        config["initialize"]["after_init"]["aspects"] = job.aspects
+        return config
     config = load_preset(job.preset, paths | job.overrides)
     if job.encoder:
         config["paths"]["encoder" if "encoder" in config["paths"] else "vectors"] = job.encoder
