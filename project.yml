@@ -19,7 +19,14 @@ workflows:
   train: ["prepare", "fit"]
   all: ["prepare", "fit", "evaluate"]
   ready:
-    ["ready-data", "ready-teacher", "ready-relabel", "ready-broad", "ready-taught", "ready-final", "ready-pack"]
+    - "ready-data"
+    - "ready-teacher"
+    - "ready-relabel"
+    - "ready-broad"
+    - "ready-taught"
+    - "ready-final"
+    - "ready-matching"
+    - "ready-pack"
 
 commands:
   - name: "prepare"
@@ -112,23 +119,31 @@ commands:
       - "training/ready-taught/model-best"
 
   - name: "ready-final"
-    help: "End on our own labels, and on run-on sentences."
+    help: "End on our own labels, with their topics and mentions."
     script:
       - >-
-        python -m spacy_absa train assets/ready/final.jsonl --dev assets/ready/dev.jsonl
-        --base training/ready-taught/model-best --output training/ready-final --epochs 1 --resume
-        --set training.batcher.size=600 --set training.optimizer.learn_rate.peak=0.0015
-        --set training.eval_frequency=100000 --gpu-id ${vars.gpu_id}
+        python -m ready_model.joint training/ready-taught/model-best assets/ready/final.jsonl
+        training/ready-final --epochs 3
     deps:
       - "assets/ready/final.jsonl"
       - "training/ready-taught/model-best"
     outputs:
-      - "training/ready-final/model-best"
+      - "training/ready-final/topic-head.safetensors"
+
+  - name: "ready-matching"
+    help: "Teach the topic head to match opinions with the names of aspects."
+    script:
+      - "python -m ready_model.matching training/ready-final assets/ready/train.jsonl"
+    deps:
+      - "corpus/schemes"
+      - "training/ready-final/topic-head.safetensors"
+    outputs:
+      - "training/ready-final/tasd_detector/topics"
 
   - name: "ready-pack"
     help: "Put the model into the package in int8, and score it for the model card."
     script:
-      - "python -m ready_model.pack training/ready-final/model-best"
+      - "python -m ready_model.pack training/ready-final"
       - "python -m ready_model.score"
       - "python -m benchmarks.tables"
     no_skip: true

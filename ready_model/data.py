@@ -20,6 +20,7 @@ from spacy_absa.formats import read_labelled, write_records
 from .cases import CASES
 from .labels import read_labels, sentence_record
 from .run_ons import run_ons
+from .slips import with_slips
 from .sources import SOURCES, benchmark_wordings, read_reviews, sentence_offsets, wording
 
 FOLDER = ROOT / "assets/ready"
@@ -27,7 +28,8 @@ FOLDER = ROOT / "assets/ready"
 # The weights of this commit have learned the open sets' published labels, and `corpus/general`.
 _START = "9e4f18d:spacy_absa/en_ready"
 _SMALL_DEV_SENTENCES = 300
-_RUN_ONS = 1500
+_RUN_ONS = 1000
+_SLIPS = 2500
 
 app = typer.Typer()
 
@@ -50,7 +52,8 @@ def sources() -> None:
     unasked = [record for record in parts["train"] if "question" not in record]
     parts["broad"] = parts["train"] + general
     requests = [it for it in parts["train"] if any(op["request"] for op in it["opinions"])]
-    parts["final"] = parts["train"] + requests + written + run_ons(unasked, _RUN_ONS)
+    extra = run_ons(unasked, _RUN_ONS) + with_slips(parts["train"], _SLIPS)
+    parts["final"] = parts["train"] + requests + extra
     known = {_key(record) for _, record in labelled}
     left = {_key(record): record for record in _unseen(_real_sentences())}
     parts["unlabelled"] = [record for key, record in left.items() if key[0] and key not in known]

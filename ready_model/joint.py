@@ -158,7 +158,7 @@ def main(
     data: Path,
     output: Path,
     epochs: int = 1,
-    peak: float = 0.0007,
+    peak: float = 0.0008,
     last: float = 0.0,
     seed: int = 0,
 ) -> None:
@@ -167,7 +167,7 @@ def main(
     records = [*map(json.loads, data.read_text("utf-8").splitlines())]
     done = int((output / "step").read_text()) if output.exists() else 0
     start = output if done else base
-    nlp = spacy.load(start)
+    nlp = spacy.load(start, config={"components.tasd_detector.model.tok2vec.word_dropout": 0.05})
     detector = cast(TASDDetector, nlp.get_pipe("tasd_detector"))
     extras = _Extras(detector, records)
     if (start / TOPIC_HEAD).exists():
