@@ -133,7 +133,7 @@ commands:
   - name: "ready-matching"
     help: "Teach the topic head to match opinions with the names of aspects."
     script:
-      - "python -m ready_model.matching training/ready-final assets/ready/train.jsonl"
+      - "python -m ready_model.matching training/ready-final assets/ready/broad.jsonl"
     deps:
       - "corpus/schemes"
       - "training/ready-final/topic-head.safetensors"
@@ -144,6 +144,7 @@ commands:
     help: "Put the model into the package in int8, and score it for the model card."
     script:
       - "python -m ready_model.pack training/ready-final"
+      - "python -m ready_model.topics"
       - "python -m ready_model.score"
       - "python -m benchmarks.tables"
     no_skip: true

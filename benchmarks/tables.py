@@ -4,6 +4,7 @@ import re
 from statistics import mean
 from typing import Any
 
+from .aspect_tables import aspects_speed_table, aspects_table
 from .datasets import ROOT
 from .experiments import IOG_VARIANTS, TOWE_SETS
 from .product_tables import TABLES, Table, read_results
@@ -112,6 +113,8 @@ _TABLES = {
     "iog": _iog_variants,
     "quads": _quads,
     "others": _others,
+    "aspects": aspects_table,
+    "aspects_speed": aspects_speed_table,
     **TABLES,
 }
 

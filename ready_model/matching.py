@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,79 +20,60 @@ from tqdm import tqdm
 
 from spacy_absa.cli.messages import say
 from spacy_absa.data.aspects import Aspect
-from spacy_absa.data.record import Record, span_text
+from spacy_absa.data.locate import locate
+from spacy_absa.data.record import Label, Record, span_text
 from spacy_absa.doc.question import set_question
 from spacy_absa.models.batches import pad
 from spacy_absa.models.saving import Saved
 from spacy_absa.models.shim import CONFIG, WEIGHTS
-from spacy_absa.nn.topics import Kind, Subjects, Topics, Wordings
+from spacy_absa.nn.topics import Kind, Subjects, Topics, Wordings, match
 from spacy_absa.pipeline.detector import TASDDetector
 from spacy_absa.pipeline.named_aspects import FOLDER
-from spacy_absa.pipeline.wordings import aspect_names, phrases_of
+from spacy_absa.pipeline.wordings import Phrase, aspect_names, phrases_of
 from spacy_absa.ready.loader import read_component
 from spacy_absa.ready.phrases import phrase_vectors
 
 from .joint import TOPIC_HEAD, placed
-from .schemes import Lesson, OpinionNumber, domain_of, made_up, published
+from .schemes import Lesson, OpinionNumber, all_lessons, domain_of
 
 _MOST_TEXTS_A_DOMAIN = 3000
 _LESSONS_A_STEP = 4
 _OPINIONS_A_LESSON = 48
-_EXAMPLES_A_DOMAIN = 150
+_QUOTABLE_EVERY = 8
+# The made-up schemes leave more to "other" than users' own do.
+_OTHER = 0.4
 
 
 class Encoded:
-    """The words of each labelled opinion's sentence, and of some of them as short examples."""
+    """The words of each labelled opinion's sentence."""
 
     def __init__(self, nlp: Language, records: list[Record]) -> None:
-        self._nlp, self._detector = nlp, cast(TASDDetector, nlp.get_pipe("tasd_detector"))
-        self._words: list[Tensor] = []
-        self._count = 0
-        self.subjects: dict[Any, tuple[list[int], tuple[int, ...]]] = {}
-        self.examples: dict[OpinionNumber, str] = {}
-        quota = Counter[str]()
-        snippets = {}
-        for number, record in enumerate(records):
-            if quota[domain_of(record)] < _EXAMPLES_A_DOMAIN and (snippet := _snippet(record)):
-                quota[domain_of(record)] += 1
-                self.examples[number, 0], snippets[f"example {number}"] = snippet["text"], snippet
-        for batch in minibatch(tqdm([*enumerate(records), *snippets.items()]), 256):
-            self._encode(batch)
-        self.words = torch.cat(self._words)
-        self._words.clear()
+        detector = cast(TASDDetector, nlp.get_pipe("tasd_detector"))
+        self.subjects: dict[OpinionNumber, tuple[list[int], tuple[int, ...]]] = {}
+        words, count = [], 0
+        for batch in minibatch(enumerate(tqdm(records, mininterval=10)), 256):
+            docs = [set_question(nlp.make_doc(it["text"]), it.get("question")) for _, it in batch]
+            encodings = detector.model.get_ref("tok2vec").predict(docs)
+            for (number, record), doc in zip(batch, docs, strict=True):
+                for at, label in enumerate(record["opinions"]):
+                    for passage, span in placed(doc, locate(doc.text, label)[0]["target"]):
+                        aspect = detector.aspects.index(label["aspect"]) + 1
+                        polarity = detector.polarities.index(label["polarity"]) + 1
+                        rows = [count + word.token for word in passage.words]
+                        self.subjects[number, at] = rows, (*span, aspect, polarity)
+                count += len(doc)
+            words.append(torch.tensor(numpy.concatenate(encodings)).half())
+        self.words = torch.cat(words)
 
-    def _encode(self, batch: list[tuple[Any, Record]]) -> None:
-        docs = [set_question(self._nlp.make_doc(it["text"]), it.get("question")) for _, it in batch]
-        encodings = self._detector.model.get_ref("tok2vec").predict(docs)
-        for (key, record), doc, vectors in zip(batch, docs, encodings, strict=True):
-            for at, label in enumerate(record["opinions"]):
-                for passage, span in placed(doc, label["target"]):
-                    aspect = self._detector.aspects.index(label["aspect"]) + 1
-                    polarity = self._detector.polarities.index(label["polarity"]) + 1
-                    rows = [self._count + word.token for word in passage.words]
-                    self.subjects[key, at] = rows, (*span, aspect, polarity)
-            self._words.append(torch.tensor(vectors).half())
-            self._count += len(doc)
-
-    def topics(self, head: Topics, keys: list[Any]) -> Tensor:
+    def topics(self, head: Topics, keys: list[OpinionNumber]) -> Tensor:
         rows, columns = zip(*(self.subjects[key] for key in keys), strict=True)
         used, inverse = (padded := torch.tensor(pad(rows))).unique(return_inverse=True)
         subjects = Subjects(inverse.masked_fill(padded < 0, -1), *torch.tensor(columns).unbind(1))
         return head.encode(self.words[used].float(), subjects)
 
 
-def _snippet(record: Record) -> Record | None:
-    """The first opinion as a user might quote it: its target and its words."""
-    label = record["opinions"][0]
-    spans: Any = [span for span in (label["target"], *label["opinion_words"][:1]) if span]
-    text = " ".join(span_text(span) for span in sorted(spans, key=lambda span: span["start"]))
-    target: Any = label["target"] and span_text(label["target"])
-    target = target and {"start": text.index(target), "end": text.index(target) + len(target)}
-    return {"text": text, "opinions": [{**label, "target": target}]} if text else None
-
-
 class School:
-    """Draws lessons: each time with or without descriptions, examples and some aspects."""
+    """Draws lessons: each time with or without descriptions and examples."""
 
     def __init__(self, encoded: Encoded, records: list[Record], lessons: list[Lesson]) -> None:
         self.encoded, self.records, self.draw = encoded, records, random.Random(0)
@@ -106,9 +88,11 @@ class School:
         ]
         texts = {phrase.text for lesson in lessons for phrase in phrases_of(lesson.aspects)}
         texts |= {name for record in records for pair in record["meta"]["topics"] for name in pair}
-        ordered = sorted(texts | {*encoded.examples.values()})
+        texts |= {_target(label) for record in records for label in record["opinions"]}
+        ordered = sorted(texts | {_quote(it["opinions"][0]) for it in records[::_QUOTABLE_EVERY]})
         self.numbers = {text: number for number, text in enumerate(ordered)}
         self.vectors = torch.from_numpy(phrase_vectors(ordered))
+        self.vectors[self.numbers[""]] = 0
 
     def lesson(self, head: Topics, lesson: Lesson, count: int) -> tuple[Tensor, Tensor, Tensor]:
         """Some opinions' logits and right aspects, and how near they lie to their own topics."""
@@ -119,53 +103,52 @@ class School:
         names = aspect_names(aspects)
         pools = [lesson.members.get(name, []) for name in names]
         # Rare aspects come up more often than their share, and common ones less.
-        gold = self.draw.choices(range(len(names)), [len(pool) ** 0.75 for pool in pools], k=count)
+        shares = [len(pool) ** 0.75 for pool in pools]
+        gold = self.draw.choices(range(len(names)), [shares[0] * _OTHER, *shares[1:]], k=count)
         keys = [self.draw.choice(pools[number]) for number in gold]
         topics = self.encoded.topics(head, keys)
-        logits = head.match(topics, head.prepare(self._wordings(head, aspects, pools, {*keys})))
+        targets = self._vectors([_target(self.records[it]["opinions"][at]) for it, at in keys])
+        phrases = [*phrases_of(aspects), *self._examples(pools, {*keys})]
+        texts, kinds, owners = zip(*phrases, strict=True)
+        lines = head.prepare(Wordings(self._vectors(texts), *map(torch.tensor, (kinds, owners))))
         own = [self.records[number]["meta"]["topics"][at] for number, at in keys]
-        pairs = self.vectors[torch.tensor([[self.numbers[name] for name in pair] for pair in own])]
-        return logits, torch.tensor(gold), (topics * functional.normalize(pairs.sum(1))).sum(1)
-
-    def _wordings(
-        self, head: Topics, aspects: list[Aspect], pools: list[list[Any]], asked: set[Any]
-    ) -> Wordings:
-        rows = [(self.numbers[text], kind, owner) for text, kind, owner in phrases_of(aspects)]
-        examples = []
-        if self.draw.random() < 0.3:
-            quotable = [
-                (key, owner)
-                for owner, pool in enumerate(pools)
-                for key in pool
-                if owner and key in self.encoded.examples and key not in asked
-            ]
-            examples = self.draw.sample(quotable, min(self.draw.choice([2, 10, 50]), len(quotable)))
-        # A user quotes the words alone, or the whole sentence.
-        short = self.draw.random() < 0.5
-        keys = [(f"example {key[0]}", 0) if short else key for key, _ in examples]
-        known = [
-            (key, it[1])
-            for key, it in zip(keys, examples, strict=True)
-            if key in self.encoded.subjects
-        ]
-        rows += [
-            (self.numbers[self.encoded.examples[key]], Kind.EXAMPLE, it) for key, it in examples
-        ]
-        numbers, kinds, owners = torch.tensor(rows).unbind(1)
-        if not known:
-            return Wordings(self.vectors[numbers], kinds, owners)
-        return Wordings(
-            torch.cat([self.vectors[numbers], self.encoded.topics(head, [it for it, _ in known])]),
-            torch.cat([kinds, torch.full((len(known),), Kind.OPINION)]),
-            torch.cat([owners, torch.tensor([owner for _, owner in known])]),
+        both = functional.normalize(
+            sum(map(self._vectors, zip(*own, strict=True)), torch.zeros(()))
         )
+        logits = match(torch.cat([topics, targets], dim=1), lines)
+        return logits, torch.tensor(gold), (topics * both).sum(1)
+
+    def _vectors(self, texts: Iterable[str]) -> Tensor:
+        return self.vectors[[self.numbers[text] for text in texts]]
+
+    def _examples(
+        self, pools: list[list[OpinionNumber]], asked: set[OpinionNumber]
+    ) -> list[Phrase]:
+        if not (count := self.draw.choice([0, 0, 0, 0, 0, 0, 3, 30])):
+            return []
+        quotable = [
+            Phrase(_quote(self.records[number]["opinions"][at]), Kind.EXAMPLE, owner)
+            for owner, pool in enumerate(pools)
+            for number, at in pool
+            if owner and not at and not number % _QUOTABLE_EVERY and (number, at) not in asked
+        ]
+        return self.draw.sample(quotable, min(count, len(quotable)))
+
+
+def _target(label: Label) -> str:
+    return span_text(label["target"] or "").lower()
+
+
+def _quote(label: Label) -> str:
+    """The opinion as a user might give it for an example."""
+    return " ".join([*map(span_text, label.get("opinion_words", [])[:1]), _target(label)]).strip()
 
 
 def teach(head: Topics, school: School, lessons: list[Lesson], steps: int) -> None:
     in_domain = Counter(lesson.domain for lesson in lessons if not lesson.is_published)
     sizes = [sum(map(len, lesson.members.values())) ** 0.5 for lesson in lessons]
     weights = [
-        size * (0.3 if lesson.is_published else 1 / in_domain[lesson.domain])
+        size * (0.6 if lesson.is_published else 1 / in_domain[lesson.domain])
         for lesson, size in zip(lessons, sizes, strict=True)
     ]
     others = [it for name, it in head.named_parameters() if name != "kinds"]
@@ -193,7 +176,7 @@ def read_records(data: Path) -> list[Record]:
     records = [*map(json.loads, data.read_text("utf-8").splitlines())]
     random.Random(0).shuffle(records)
     taken, kept = Counter[str](), []
-    for record in filter(lambda it: it["opinions"], records):
+    for record in filter(lambda it: it["meta"].get("topics"), records):
         taken[domain_of(record)] += 1
         kept += [record] * (taken[domain_of(record)] <= _MOST_TEXTS_A_DOMAIN)
     return kept
@@ -224,7 +207,7 @@ def main(model: Path, data: Path, steps: int = 2000, held_out: list[str] | None 
     torch.manual_seed(0)
     nlp, records = spacy.load(model), read_records(data)
     head, cfg = starting_head(nlp, model)
-    school = School(Encoded(nlp, records), records, [*made_up(records), *published(records)])
+    school = School(Encoded(nlp, records), records, all_lessons(records))
     teach(head, school, [it for it in school.lessons if it.domain not in (held_out or ())], steps)
     if held_out:
         unseen = [lesson for lesson in school.lessons if lesson.domain in held_out]

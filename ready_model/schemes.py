@@ -1,7 +1,7 @@
 """Sets of aspects to learn matching from, and which opinion belongs to which aspect of each."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from spacy_absa.data.record import Label, Record, span_text
 
 from .sources import DOWNLOADS, ROAST, nhs_answers, wording
 
+_MOST_ASPECTS = 40
+_WHOLE = "overall"
 _NHS_FIRST_TOPIC = 11
 _NHS_NO_TOPIC = ("Not assigned", "Labelling not possible", "Safeguarding concerns?")
 
@@ -31,7 +33,32 @@ def domain_of(record: Record) -> str:
     return str(record.get("meta", {}).get("domain") or record["id"].split(":")[0])
 
 
-def made_up(records: list[Record]) -> Iterator[Lesson]:
+def all_lessons(records: list[Record]) -> list[Lesson]:
+    return [*_made_up(records), *_of_broad_topics(records), *_published(records)]
+
+
+def _of_broad_topics(records: list[Record]) -> Iterator[Lesson]:
+    """A model-written file names its topics alike throughout, so they are a scheme themselves."""
+    members: dict[str, dict[str, list[OpinionNumber]]] = defaultdict(lambda: defaultdict(list))
+    for number, record in enumerate(records):
+        for at, (broad, _) in enumerate(record["meta"]["topics"] * ("domain" in record["meta"])):
+            members[domain_of(record)][broad].append((number, at))
+    for domain, by_name in members.items():
+        if len(by_name) > _MOST_ASPECTS:
+            continue
+        aspects = []
+        for name in by_name.keys() - {OTHER}:
+            narrow = Counter(
+                records[number]["meta"]["topics"][at][1] for number, at in by_name[name]
+            )
+            aspects.append(Aspect(name, ", ".join(word for word, _ in narrow.most_common(3))))
+        yield Lesson(domain, sorted(aspects), by_name)
+        if _WHOLE in by_name:
+            parts = sorted(aspect for aspect in aspects if aspect.name != _WHOLE)
+            yield Lesson(domain, parts, by_name | {OTHER: by_name[_WHOLE]})
+
+
+def _made_up(records: list[Record]) -> Iterator[Lesson]:
     """A model wrote each scheme, and sorted the commonest topics of a domain into it."""
     by_topic = defaultdict(list)
     for number, record in enumerate(records):
@@ -50,7 +77,7 @@ def made_up(records: list[Record]) -> Iterator[Lesson]:
             yield Lesson(path.stem, aspects, members)
 
 
-def published(records: list[Record]) -> Iterator[Lesson]:
+def _published(records: list[Record]) -> Iterator[Lesson]:
     """Our opinions under the categories that the sets' own labellers gave, where that is clear."""
     reviews = {source: load_parts(source, DOWNLOADS)["train"] for source in ROAST}
     answers = nhs_answers()

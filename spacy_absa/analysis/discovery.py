@@ -66,11 +66,12 @@ def propose_aspects(nlp: Language, heard: Heard, seed: int = 0) -> list[Proposal
             f"The texts hold too few opinions to propose aspects: {len(voices):,}. "
             "Give more reviews, or name their column with --text-column."
         )
-    given = np.array(_detector(nlp).match_topics(topics, aspects))
+    targets = [voice.gist.target for voice in voices]
+    given = np.array(_detector(nlp).match_topics(topics, targets, aspects))
     # A theme that the model would hardly ever give is of no use to `analyze`.
     used = [it for it in aspects if np.sum(given == it.name) >= FEWEST_OPINIONS]
     if FEWEST_THEMES <= len(used) < len(aspects):
-        aspects, given = used, np.array(_detector(nlp).match_topics(topics, used))
+        aspects, given = used, np.array(_detector(nlp).match_topics(topics, targets, used))
     subjects = Counter(it for it, _ in set(zip((it.sentence for it in voices), given, strict=True)))
     mixed = {sentence for sentence, count in subjects.items() if count > 1}
     proposals = []

@@ -6,7 +6,7 @@ from typing import Any
 import numpy
 
 from ..nn.tagging import FORBIDDEN
-from ..nn.topics import Lines
+from ..nn.topics import LEAST_LIKENESS, Lines
 from .graph import Graph
 from .heads import array, linear
 from .running import Session
@@ -34,8 +34,11 @@ def topics_graph(module: Any) -> Graph:
 
 @lru_cache(maxsize=4)
 def matcher(lines: Lines) -> Session:
-    """From topics to the aspect that `Topics.match` finds likeliest for each."""
+    """From opinions to the aspect that `match` finds likeliest for each."""
     g, owners = Graph(), array(lines.owners)
-    logits = g.input("float32", 2) @ array(lines.slopes).T + array(lines.offsets)
+    opinions, width = g.input("float32", 2), lines.vectors.shape[1]
+    likeness = g.Slice(opinions, [width], [2 * width], [1]) @ array(lines.vectors).T
+    logits = opinions @ array(lines.slopes).T + array(lines.offsets)
+    logits += g.Relu(likeness - LEAST_LIKENESS) * array(lines.pulls)
     owned = (owners[:, None] == numpy.arange(owners.max() + 1)).astype("float32")
     return Session(g.returning(g.ArgMax(g.Softmax(logits) @ owned, axis=1, keepdims=0)))

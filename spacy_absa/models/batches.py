@@ -16,6 +16,8 @@ from ..text.passages import Passage
 Tok2Vec = Model[list[Doc], list[Floats2d]]
 
 _PADDING_STEP = 8
+# Most targets, with the encoder's markers.
+_UNPADDED = (3, 4)
 _WORDS_A_PASS = 512
 
 
@@ -43,7 +45,7 @@ def by_padded_length(lengths: Sequence[int], budget: int) -> Iterator[tuple[int,
     """
     alike = defaultdict(list)
     for index, length in enumerate(lengths):
-        alike[length + -length % _PADDING_STEP].append(index)
+        alike[length if length in _UNPADDED else length + -length % _PADDING_STEP].append(index)
     # With the longest first, the threads finish together.
     for padded, indices in sorted(alike.items(), reverse=True):
         count = min(math.ceil(padded * len(indices) / budget), len(indices))

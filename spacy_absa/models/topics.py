@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 from thinc.api import Dropout, Model
 
 from ..engine.topics import topics_graph
-from ..nn.topics import Subjects, Topics, Wordings
+from ..nn.topics import Lines, Subjects, Topics
 from .batches import pad, passes, word_vectors
 from .iog import Query
 from .sharing import build_detector_encoding
@@ -16,11 +16,12 @@ from .shim import ModuleShim, shim_of, wrap
 
 
 class TopicInput(NamedTuple):
-    """With `gold` aspects of `wordings` the output is the loss; without, a vector a query."""
+    """With `gold` aspects of `lines` the output is the loss; without, a vector a query."""
 
     docs: list[Doc]
     queries: list[Query]
-    wordings: Wordings | None = None
+    lines: Lines | None = None
+    targets: numpy.ndarray | None = None
     gold: list[int] | None = None
 
 
@@ -44,8 +45,8 @@ def _forward(
     words = word_vectors(model, batch.docs, [query.passage for query in batch.queries], is_train)
     if batch.gold is not None:
         subjects = shim.tensors(_columns(batch.queries, pad(words.rows)))
-        inputs = (words.vectors, subjects, batch.wordings, shim.tensor(batch.gold))
-        loss, backprop = heads(inputs, is_train)
+        lesson = (batch.lines, shim.tensor(batch.targets), shim.tensor(batch.gold))
+        loss, backprop = heads((words.vectors, subjects, lesson), is_train)
         return loss, lambda gradient: words.backprop(backprop(gradient))
     topics = numpy.zeros((len(batch.queries), shim.cfg["width"]), "f")
     begun = [

@@ -83,11 +83,13 @@ class TASDDetector(OpinionPipe):
         topics = self._named.namer.topics(docs, opinions)
         return numpy.split(topics, list(accumulate(map(len, opinions))))[:-1]
 
-    def match_topics(self, topics: numpy.ndarray, aspects: Any) -> list[str]:
-        """The aspect that the opinion of each of these `topic_vectors` would get."""
+    def match_topics(
+        self, topics: numpy.ndarray, targets: list[str | None], aspects: Any
+    ) -> list[str]:
+        """The aspect that each opinion with these `topic_vectors` and targets would get."""
         namer = self._named.namer
         scheme = namer.encode(as_aspects(aspects), self._find_in_examples)
-        return [scheme.names[number] for number in namer.best_fits(topics, namer.lines(scheme))]
+        return [scheme.names[number] for number in namer.best_fits(topics, targets, scheme.lines)]
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None

@@ -19,7 +19,6 @@ from ..errors import UsageError
 from ..formats.aspects import read_aspects
 from ..models.saving import Saved
 from ..models.shim import Files
-from ..nn.topics import Lines
 from .base import backpropagate
 from .naming import Detect, Namer, Scheme
 from .relabelling import names_of, unused
@@ -78,7 +77,6 @@ class NamedAspects:
         self._files = files
         self._namer: Namer | None = None
         self._scheme: Scheme | None = None
-        self._lines: Lines | None = None
 
     def require_head(self) -> None:
         if not self._files:
@@ -92,10 +90,8 @@ class NamedAspects:
         with _BUILDING:
             if not (aspects := self.aspects):
                 return lambda _, opinions: opinions
-            if self._scheme is None or self._lines is None:
-                self._scheme = self.namer.encode(aspects, self._detect)
-                self._lines = self.namer.lines(self._scheme)
-            return partial(self.namer.rename, scheme=self._scheme, lines=self._lines)
+            self._scheme = self._scheme or self.namer.encode(aspects, self._detect)
+            return partial(self.namer.rename, scheme=self._scheme)
 
     def add_names(self, examples: list[Example]) -> None:
         """The data's aspects that have not been named join those that have."""
@@ -111,8 +107,7 @@ class NamedAspects:
         if not self.aspects:
             self.take_head({})
             return 0.0
-        if self._scheme is None:
-            self.renaming()
+        self.renaming()
         assert self._scheme is not None
         self.namer.shim.rate_share = rate_share
         batch = self.namer.training_batch(examples, self._scheme)
@@ -121,7 +116,6 @@ class NamedAspects:
     def finish_update(self, optimizer: Optimizer) -> None:
         if self._namer:
             self._namer.model.finish_update(optimizer)
-            self._lines = None
 
     def add_to(self, saved: Saved) -> Saved:
         head = self._namer.shim.files() if self._namer else self._files
@@ -144,4 +138,4 @@ class NamedAspects:
 
     def _set(self, aspects: list[Aspect] | None) -> None:
         self._aspects, self._unread = aspects, None
-        self._scheme = self._lines = None
+        self._scheme = None

@@ -1,6 +1,5 @@
 """Gives each opinion the aspect, of those that the user has named, that fits it best."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -10,7 +9,9 @@ import numpy
 import torch
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.util import minibatch
 from thinc.api import Model
+from torch import Tensor
 
 from ..data.aspects import Aspect
 from ..data.names import folded
@@ -21,13 +22,13 @@ from ..models import sharing
 from ..models.iog import Query
 from ..models.shim import Files, shim_of
 from ..models.topics import TopicInput, build_topics
-from ..nn.topics import Kind, Lines, Wordings
-from ..ready.phrases import phrase_vectors
+from ..nn.topics import Kind, Lines, Wordings, corrected, match
+from ..ready.phrases import TargetVectors, phrase_vectors
 from ..text.passages import split_passages, touching
 from ..text.tokenizer import blank_pipeline
 from .base import located_gold
 from .quoted import QuotedExamples
-from .wordings import aspect_names, phrases_of
+from .wordings import Phrase, aspect_names, phrases_of
 
 _EXAMPLES_A_BATCH = 256
 _OPINIONS_A_MATCH = 256
@@ -50,11 +51,15 @@ def _key(opinion: Opinion) -> tuple[Any, ...]:
     return (*places, opinion.aspect, opinion.polarity)
 
 
+def _texts(opinions: list[list[Opinion]]) -> list[str | None]:
+    return [opinion.target and opinion.target.text for of_doc in opinions for opinion in of_doc]
+
+
 class Scheme(NamedTuple):
     """The user's aspects, encoded once."""
 
     names: list[str]
-    wordings: Wordings
+    lines: Lines
     quoted: QuotedExamples
 
 
@@ -65,6 +70,7 @@ class Namer:
         self.model = build_topics()
         self.shim = shim_of(self.model.get_ref("heads"))
         self.shim.restore(files)
+        self._targets = TargetVectors()
         sharing.link(detector, self.model)
 
     def topics(self, docs: list[Doc], opinions: list[list[Opinion]]) -> numpy.ndarray:
@@ -81,37 +87,28 @@ class Namer:
 
     def encode(self, aspects: list[Aspect], detect: Detect) -> Scheme:
         phrases = list(phrases_of(aspects))
-        vectors = [phrase_vectors([phrase.text for phrase in phrases])]
-        examples = [phrase for phrase in phrases if phrase.kind == Kind.EXAMPLE]
-        for first in range(0, len(examples), _EXAMPLES_A_BATCH):
-            batch = examples[first : first + _EXAMPLES_A_BATCH]
-            docs = [blank_pipeline("en").make_doc(example.text) for example in batch]
-            found = detect(docs)
-            vectors.append(self.topics(docs, found))
-            phrases += [
-                example._replace(kind=Kind.OPINION)
-                for example, opinions in zip(batch, found, strict=True)
-                for _ in opinions
-            ]
-        _, kinds, owners = zip(*phrases, strict=True)
-        wordings = Wordings(*map(self.shim.tensor, (numpy.concatenate(vectors), kinds, owners)))
-        return Scheme(aspect_names(aspects), wordings, QuotedExamples(examples))
-
-    def lines(self, scheme: Scheme) -> Lines:
+        texts, kinds, owners = zip(*phrases, strict=True)
+        wordings = Wordings(*map(self.shim.tensor, (phrase_vectors(texts), kinds, owners)))
         with torch.no_grad():
-            lines: Lines = self.shim.module.prepare(scheme.wordings)
-        return lines
+            lines = self.shim.module.prepare(wordings)
+        examples = [phrase for phrase in phrases if phrase.kind == Kind.EXAMPLE]
+        if shown := list(self._shown(examples, lines, detect)):
+            lines = corrected(lines, *map(torch.stack, zip(*shown, strict=True)))
+        return Scheme(aspect_names(aspects), lines, QuotedExamples(examples))
 
-    def best_fits(self, topics: numpy.ndarray, lines: Lines) -> list[int]:
-        firsts = range(0, len(topics), _OPINIONS_A_MATCH)
-        parts = (topics[first : first + _OPINIONS_A_MATCH].astype("f") for first in firsts)
+    def best_fits(
+        self, topics: numpy.ndarray, targets: list[str | None], lines: Lines
+    ) -> list[int]:
+        opinions = numpy.hstack([topics, self._targets(targets)], dtype="f")
+        firsts = range(0, len(opinions), _OPINIONS_A_MATCH)
+        parts = (opinions[first : first + _OPINIONS_A_MATCH] for first in firsts)
         return [best for part in parts for best in matcher(lines)(part)[0].tolist()]
 
     def rename(
-        self, docs: list[Doc], opinions: list[list[Opinion]], scheme: Scheme, lines: Lines
+        self, docs: list[Doc], opinions: list[list[Opinion]], scheme: Scheme
     ) -> list[list[Opinion]]:
         """Two opinions that then differ in nothing are one."""
-        best = iter(self.best_fits(self.topics(docs, opinions), lines))
+        best = iter(self.best_fits(self.topics(docs, opinions), _texts(opinions), scheme.lines))
         renamed = []
         for doc, of_doc in zip(docs, opinions, strict=True):
             kept, own = [], {}
@@ -127,18 +124,33 @@ class Namer:
 
     def training_batch(self, examples: list[Example], scheme: Scheme) -> TopicInput:
         numbers = {folded(name): number for number, name in enumerate(scheme.names)}
-        queries, gold = [], []
+        queries, targets, gold = [], [], []
         for example in examples:
-            doc, by_number = example.predicted, defaultdict(list)
+            doc = example.predicted
             for label in located_gold(example) or []:
                 opinion = to_opinion(doc, doc.text, label)
                 number = numbers.get(folded(label.get("aspect") or ""))
                 if opinion and number is not None and split_passages(doc):
-                    by_number[number].append(replace(opinion, aspect=None))
-            for number, opinions in by_number.items():
-                queries += self._queries(doc, opinions)
-                gold += [number] * len(opinions)
-        return TopicInput([it.predicted for it in examples], queries, scheme.wordings, gold)
+                    queries += self._queries(doc, [replace(opinion, aspect=None)])
+                    targets += _texts([[opinion]])
+                    gold.append(number)
+        docs = [example.predicted for example in examples]
+        return TopicInput(docs, queries, scheme.lines, self._targets(targets), gold)
+
+    def _shown(
+        self, examples: list[Phrase], lines: Lines, detect: Detect
+    ) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+        """Of each example, the opinion that fits its aspect best, with its logits and aspect."""
+        for batch in minibatch(examples, _EXAMPLES_A_BATCH):
+            docs = [blank_pipeline("en").make_doc(example.text) for example in batch]
+            found = detect(docs)
+            vectors = [self.topics(docs, found), self._targets(_texts(found))]
+            opinions, counts = self.shim.tensor(numpy.hstack(vectors)), [*map(len, found)]
+            parts = zip(opinions.split(counts), match(opinions, lines).split(counts), strict=True)
+            for example, (its, logits) in zip(batch, parts, strict=True):
+                if len(its):
+                    best = logits.softmax(1)[:, example.owner].argmax()
+                    yield its[best], logits[best], self.shim.tensor(example.owner)
 
     def _queries(self, doc: Doc, opinions: list[Opinion]) -> Iterator[Query]:
         passages = split_passages(doc) if opinions else []

@@ -18,13 +18,14 @@ from .loader import ready_component
 LAYERS = READY_MODELS[READY].path / "phrases.safetensors"
 
 _PHRASES_A_PASS = 2048
+_MOST_KEPT = 20_000
 
 
 @cache
 def _encoder() -> Model[list[PieceSequence], Floats2d]:
     files = ready_component(READY, "tasd_detector").folder("encoder")
     weights = safetensors.torch.load(files[WEIGHTS]) | safetensors.torch.load_file(LAYERS)
-    shim = EncoderShim(READY_MODELS[READY].encoder, "float32", {})
+    shim = EncoderShim(READY_MODELS[READY].encoder, "int8", {})
     shim.restore(files | {WEIGHTS: safetensors.torch.save(weights)})
     return piece_encoder(shim)
 
@@ -40,3 +41,19 @@ def phrase_vectors(texts: Sequence[str]) -> numpy.ndarray:
         vectors = encoder.ops.to_numpy(encoder.predict(sequences))
         means[first : first + len(sequences)] = numpy.add.reduceat(vectors, starts)
     return numpy.asarray(means / numpy.linalg.norm(means, axis=1, keepdims=True))
+
+
+class TargetVectors:
+    """Reviews speak of the same things again and again, so the latest vectors are kept."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, numpy.ndarray] = {}
+
+    def __call__(self, targets: Sequence[str | None]) -> numpy.ndarray:
+        """Zeros where there is no target."""
+        keys = [(target or "").lower() for target in targets]
+        # Another thread may be reading the old one, so it is replaced and not cleared.
+        known = self._known = self._known if len(self._known) < _MOST_KEPT else {}
+        vectors = phrase_vectors(new := [key for key in dict.fromkeys(keys) if key not in known])
+        known.update(zip(new, vectors * numpy.array([*map(bool, new)])[:, None], strict=True))
+        return numpy.array([known[key] for key in keys], "f").reshape(-1, vectors.shape[1])

@@ -16,7 +16,7 @@ from spacy_absa.nn.iog import IOG, Queries
 from spacy_absa.nn.one_pass import OnePass
 from spacy_absa.nn.packing import to_int8, without_adapter
 from spacy_absa.nn.tas_bert import TASBERTHeads
-from spacy_absa.nn.topics import Subjects, Topics, Wordings
+from spacy_absa.nn.topics import Subjects, Topics, Wordings, match
 from spacy_absa.text.pieces import PieceSequence
 
 LENGTHS = [9, 16, 11, 12, 10]
@@ -172,8 +172,10 @@ def test_the_topic_head():
     subjects = Subjects(*map(torch.tensor, (rows, *columns)))
     assert_close([found], [module(torch.tensor(vectors), subjects)])
     assert (session(*words([2]), *columns[:, 2:3])[0] == found[2]).all()
-    topics = torch.nn.functional.normalize(torch.randn(60, 20))
-    lines = module.prepare(Wordings(topics[:12], torch.arange(12) % 5, torch.arange(12) % 4 + 1))
-    expected = module.match(topics, lines).argmax(1).tolist()
-    assert matcher(lines)(topics.numpy())[0].tolist() == expected
+    vectors = torch.nn.functional.normalize(torch.randn(60, 2, 20), dim=2)
+    lines = module.prepare(
+        Wordings(vectors[:12, 1], torch.arange(12) % 3, torch.arange(12) % 4 + 1)
+    )
+    expected = match(vectors.flatten(1), lines).argmax(1).tolist()
+    assert matcher(lines)(vectors.flatten(1).numpy())[0].tolist() == expected
     assert len(set(expected)) > 3
