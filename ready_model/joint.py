@@ -101,7 +101,8 @@ class _Extras:
 
     def _mention_loss(self, vectors: Tensor, docs: list[Doc], records: list[Record]) -> Tensor:
         """A span that is no target may yet be judged, as a brand is through its product."""
-        passages, spans, truth = [], [], []
+        passages: list[Passage] = []
+        spans, truth = [], []
         for doc, record in zip(docs, records, strict=True):
             for mention in record.get("meta", {}).get("mentions", ()):
                 for passage, span in placed(doc, mention):

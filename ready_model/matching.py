@@ -205,7 +205,8 @@ def starting_head(nlp: Language, model: Path) -> tuple[Topics, dict[str, Any]]:
 def main(model: Path, data: Path, steps: int = 2000, held_out: list[str] | None = None) -> None:
     """Add the topic head to MODEL. Domains that are held out are scored, and not learned."""
     torch.manual_seed(0)
-    nlp, records = spacy.load(model), read_records(data)
+    nlp = spacy.load(model, config={"components.tasd_detector.model.tok2vec.precision": "int8"})
+    records = read_records(data)
     head, cfg = starting_head(nlp, model)
     school = School(Encoded(nlp, records), records, all_lessons(records))
     teach(head, school, [it for it in school.lessons if it.domain not in (held_out or ())], steps)

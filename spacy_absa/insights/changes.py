@@ -99,12 +99,14 @@ def _choose_turns(people: pd.DataFrame, middle: int) -> list[int]:
     counts = people.groupby(["stratum", "period"]).size().unstack(fill_value=0)
     before = counts.reindex(columns=range(people.period.max() + 1), fill_value=0).cumsum(axis=1)
     pairs = (
-        before.mul(1 - before.div(counts.sum(axis=1), axis=0)).sum().set_axis(before.columns + 1)
+        before.mul(1 - before.div(counts.sum(axis=1), axis=0))
+        .sum()
+        .rename(lambda period: period + 1)
     )
     turns = [middle] if pairs[middle] else []
     if pairs.max() > _BETTER_TURN * pairs[middle]:
-        turns.append(pairs.idxmax())
-    return sorted(map(int, turns))
+        turns.append(int(pairs.index[pairs.argmax()]))
+    return sorted(turns)
 
 
 def _moves(
@@ -155,7 +157,7 @@ def _lately(periods: pd.Series) -> int:
     return int(max(earliest, periods.quantile(1 - _LATELY_SHARE, interpolation="lower")))
 
 
-def _clear(tests: pd.DataFrame, chances: pd.Series, allowed: float) -> pd.DataFrame:
+def _clear(tests: pd.DataFrame, chances: pd.Series | np.ndarray, allowed: float) -> pd.DataFrame:
     """The tests that pass with Bonferroni's allowance for their number, the clearest first."""
     passed = chances * len(tests) < allowed
     return tests.assign(chance=chances)[passed].sort_values("chance", kind="stable")

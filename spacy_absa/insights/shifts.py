@@ -19,8 +19,9 @@ def measure_shifts(
     is given, those of its people who have no row count with a value of 0.
     """
     value, late = values.value, values.late
-    powers = {"n": 1, "n_late": late, "s1": value, "s2": value**2, "s3": value**3}
-    terms = values[[*keys, "stratum"]].assign(**powers, s_late=value * late)
+    terms = values[[*keys, "stratum"]].assign(
+        n=1, n_late=late, s1=value, s2=value**2, s3=value**3, s_late=value * late
+    )
     cells = terms.groupby([*keys, "stratum"], observed=True).sum().astype(float)
     if everyone is not None:
         sizes = everyone.groupby("stratum").late.agg(n="size", n_late="sum")

@@ -120,8 +120,8 @@ class Summary:
         first = ~self.reviews.person.duplicated()
         moods = self.reviews.person[first].map(self.opinions.groupby("person").sign.mean())
         where = f"{self.survey.source}, column {column!r}"
-        ratings, scale = read_ratings(written[first], moods, where)
-        ratings = ratings.groupby(self.reviews.person).first()[self.reviews.person].to_numpy()
+        firsts, scale = read_ratings(written[first], moods, where)
+        ratings = firsts.groupby(self.reviews.person).first()[self.reviews.person].to_numpy()
         self.reviews["merit"] = ratings if scale.best == scale.highest else -ratings
         if column not in self.survey.columns.by:
             values = ["" if pd.isna(rating) else f"{rating:g}" for rating in ratings]

@@ -87,7 +87,9 @@ def _with_totals(
 
 def _by_review(summary: Summary, key: str, labels: list[str], heading: str) -> pd.DataFrame:
     codes = summary.reviews[key].to_numpy()[summary.opinions.review]
-    opinions = summary.opinions.assign(**{heading: pd.Categorical.from_codes(codes, labels)})
+    opinions = summary.opinions.assign(
+        **{heading: pd.Categorical.from_codes(codes, pd.Index(labels))}
+    )
     return _with_totals(opinions, heading, "theme", summary.polarities)
 
 

@@ -26,7 +26,7 @@ def join_clusters(centres: np.ndarray, sizes: np.ndarray, broad: bool = False) -
 
     def merit(themes: np.ndarray) -> tuple[int, int]:
         totals = np.bincount(themes - NO_THEME, sizes)[1:]
-        return min(FEWEST_THEMES, np.count_nonzero(totals)), sum(totals >= _ENOUGH_OPINIONS)
+        return min(FEWEST_THEMES, int(np.count_nonzero(totals))), sum(totals >= _ENOUGH_OPINIONS)
 
     return cuts[-1] if broad else max(reversed(cuts), key=merit)
 

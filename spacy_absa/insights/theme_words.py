@@ -56,7 +56,7 @@ def describe_themes(voices: Sequence[Voice], themes: Themes, embed: Embed) -> li
 def typical_quote(voices: Sequence[Voice], topics: np.ndarray, mixed: set[str]) -> str:
     """The sentence nearest to the theme's middle, if possible one of a line and not `mixed`."""
     plain = [(len(it.sentence) in _QUOTE_LENGTHS) + (it.sentence not in mixed) for it in voices]
-    sentence = voices[np.argmax(plain + topics @ topics.mean(0))].sentence
+    sentence = voices[int(np.argmax(plain + topics @ topics.mean(0)))].sentence
     longest = _QUOTE_LENGTHS[-1]
     return sentence if len(sentence) <= longest else sentence[:longest] + "..."
 

@@ -94,8 +94,8 @@ class Topics(nn.Module):
         self.kinds = nn.Parameter(torch.tensor([_START_OF_KIND] * len(Kind)))
         for weight in (*self.adapt[3].parameters(), *self.other.parameters()):
             nn.init.zeros_(weight)
-        for weight in (self.aspect.weight, self.polarity.weight, self.query.weight):
-            nn.init.normal_(weight, std=0.02)
+        for layer in (self.aspect, self.polarity, self.query):
+            nn.init.normal_(layer.weight, std=0.02)
 
     def forward(
         self,

@@ -232,7 +232,8 @@ class TASDDetector(OpinionPipe):
             batch = DetectorInput(distinct, passages, labels, floor=floor, given=[*given])
             found = self.model.predict(batch)
         found.sort(key=lambda item: item[2:4])
-        opinions, judged = defaultdict(list), defaultdict(list)
+        opinions: dict[Doc, list[Opinion]] = defaultdict(list)
+        judged: dict[Doc, list[Opinion]] = defaultdict(list)
         for item, score in zip(found, scale.apply([item.score for item in found]), strict=True):
             passage = passages[item.passage]
             aspect, polarity = labels.aspects[item.aspect], labels.polarities[item.polarity]

@@ -53,7 +53,9 @@ class NamedAspects:
         self._setting = re.sub(
             r"\$+", "$", self._unread or "".join(sorted(map(repr, self._aspects or ())))
         )
-        self.take_head({})
+        self._files: Files = {}
+        self._namer: Namer | None = None
+        self._scheme: Scheme | None = None
 
     @property
     def aspects(self) -> list[Aspect] | None:
@@ -75,8 +77,7 @@ class NamedAspects:
 
     def take_head(self, files: Files) -> None:
         self._files = files
-        self._namer: Namer | None = None
-        self._scheme: Scheme | None = None
+        self._namer = self._scheme = None
 
     def require_head(self) -> None:
         if not self._files:

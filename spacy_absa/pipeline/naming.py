@@ -52,7 +52,7 @@ def _key(opinion: Opinion) -> tuple[Any, ...]:
 
 
 def _texts(opinions: list[list[Opinion]]) -> list[str | None]:
-    return [opinion.target and opinion.target.text for of_doc in opinions for opinion in of_doc]
+    return [it.target.text if it.target else None for of_doc in opinions for it in of_doc]
 
 
 class Scheme(NamedTuple):
@@ -124,7 +124,8 @@ class Namer:
 
     def training_batch(self, examples: list[Example], scheme: Scheme) -> TopicInput:
         numbers = {folded(name): number for number, name in enumerate(scheme.names)}
-        queries, targets, gold = [], [], []
+        queries: list[Query] = []
+        targets, gold = [], []
         for example in examples:
             doc = example.predicted
             for label in located_gold(example) or []:
@@ -159,10 +160,13 @@ class Namer:
             anchor = opinion.target or words or opinion.sent or doc[:]
             chars = anchor.start_char, anchor.end_char
             passage = passages[min(touching(passages, *chars).start, len(passages) - 1)]
-            labels = (own_aspect(opinion), "aspects"), (opinion.polarity, "polarities")
-            known = ([None, *self.shim.cfg[key]] for _, key in labels)
-            numbers = [
-                names.index(name) if name in names else 0
-                for (name, _), names in zip(labels, known, strict=True)
-            ]
-            yield Query(passage, opinion.target and passage.positions(*chars), *numbers)
+            yield Query(
+                passage,
+                passage.positions(*chars) if opinion.target else None,
+                self._number(own_aspect(opinion), "aspects"),
+                self._number(opinion.polarity, "polarities"),
+            )
+
+    def _number(self, label: str | None, kind: str) -> int:
+        known: list[str | None] = self.shim.cfg[kind]
+        return known.index(label) + 1 if label in known else 0
