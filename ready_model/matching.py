@@ -36,6 +36,9 @@ from spacy_absa.ready.phrases import phrase_vectors
 from .joint import TOPIC_HEAD, placed
 from .schemes import Lesson, OpinionNumber, all_lessons, domain_of
 
+# As users run it, whatever the config that it was trained with.
+IN_INT8 = {"components.tasd_detector.model.tok2vec.precision": "int8"}
+
 _MOST_TEXTS_A_DOMAIN = 3000
 _LESSONS_A_STEP = 4
 _OPINIONS_A_LESSON = 48
@@ -205,7 +208,7 @@ def starting_head(nlp: Language, model: Path) -> tuple[Topics, dict[str, Any]]:
 def main(model: Path, data: Path, steps: int = 2000, held_out: list[str] | None = None) -> None:
     """Add the topic head to MODEL. Domains that are held out are scored, and not learned."""
     torch.manual_seed(0)
-    nlp = spacy.load(model, config={"components.tasd_detector.model.tok2vec.precision": "int8"})
+    nlp = spacy.load(model, config=IN_INT8)
     records = read_records(data)
     head, cfg = starting_head(nlp, model)
     school = School(Encoded(nlp, records), records, all_lessons(records))
