@@ -15,7 +15,7 @@ _ADAPTER_WIDTH = 64
 # The head knows the corpus's targets by heart, so training would never learn this for others.
 LEAST_LIKENESS, _PULL = 0.3, 0.45
 # Pulls a correction towards "no change".
-_PRIOR = 0.3
+_PRIOR = 1.0
 # The detector's own aspect is a hint, and often a wrong one.
 _ASPECT_DROPOUT = 0.4
 
