@@ -6,6 +6,7 @@ import shlex
 import shutil
 
 import pytest
+import yaml
 from typer.testing import CliRunner
 
 from benchmarks import tables
@@ -45,6 +46,21 @@ def test_python_examples(page, capsys):
 @pytest.mark.parametrize("page", ["docs/commands.md", "docs/scale.md"])
 def test_command_examples(page):
     run_commands("".join(blocks(page, "sh")))
+
+
+def test_the_aspects_page(clone, capsys):
+    (clone / "aspects.yaml").write_text(blocks("docs/aspects.md", "yaml")[0], "utf-8")
+    run_commands("".join(blocks("docs/aspects.md", "sh")))
+    rows = read_labelled(clone / "mine.jsonl")
+    found = {label["aspect"] for row in rows for label in row.record["opinions"]}
+    assert (
+        {"price", "delivery"}
+        <= found
+        <= {"other", *yaml.safe_load(blocks("docs/aspects.md", "yaml")[0])}
+    )
+    assert any(row.record["mentions"] for row in read_labelled(clone / "terms.csv"))
+    exec("".join(blocks("docs/aspects.md", "python")), {})
+    assert "speaker sound negative" in capsys.readouterr().out
 
 
 def test_the_report_page_and_the_readme(clone):

@@ -136,6 +136,14 @@ def test_the_model_is_given_the_questions(
     assert seen == questions
 
 
+def test_the_aspects_are_read_on_the_driver(spark, tmp_path):
+    frame = spark.createDataFrame([("The waiter was rude.",)], "text string")
+    (tmp_path / "aspects.yaml").write_text("- dishes\n- waiters\n")
+    results = with_opinions(frame, "text", aspects=tmp_path / "aspects.yaml")
+    (tmp_path / "aspects.yaml").unlink()
+    assert [opinion.aspect for opinion in results.first().opinions] == ["waiters"]
+
+
 def test_a_client_of_spark_connect_can_import_it():
     """That client is PySpark without `pyspark.core`."""
     program = "import sys; sys.modules['pyspark.core'] = None; import pyspark, spacy_absa.spark;"

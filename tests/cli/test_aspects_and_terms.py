@@ -2,7 +2,9 @@
 
 import pytest
 
+import spacy_absa
 from spacy_absa.analysis import workers
+from spacy_absa.errors import UsageError
 from spacy_absa.formats import read_labelled
 from spacy_absa.training.corpus import labelled_only
 from tests.samples import parse_jsonl, write_jsonl
@@ -13,6 +15,20 @@ REVIEWS = [
     {"text": "The charger+cable is excellent.", "question": "What did you like?", "mentions": 2},
     {"text": 7},
 ]
+
+
+def test_names_change_only_the_aspect(run, ready, tmp_path):
+    texts = ["The waiter was rude.", "The pasta was delicious.", "The train was very late."]
+    source = write_jsonl(tmp_path / "in.jsonl", [{"text": text} for text in texts])
+    result = run("analyze", source, "--aspects", 'Waiters,"pasta, pizza",Other')
+    labels = [label for record in parse_jsonl(result.stdout) for label in record["opinions"]]
+    aspects = [label.pop("aspect") for label in labels]
+    assert aspects[:2] == ["Waiters", "pasta, pizza"]
+    others = aspects.count("other")
+    assert f"`other` in {others} of them ({others / len(aspects):.1%})" in result.stderr
+    assert [(label["polarity"], label["score"]) for label in labels] == [
+        (opinion.polarity, opinion.score) for doc in ready.pipe(texts) for opinion in doc._.opinions
+    ]
 
 
 def test_every_mention_of_a_term_has_a_result(run, tmp_path):
@@ -63,3 +79,9 @@ def test_the_terms_may_lie_beside_the_texts(run, tiny_model, tmp_path):
     (tmp_path / "terms.txt").write_text("waiter\n")
     result = run("analyze", tmp_path, "--model", tiny_model, "--terms", tmp_path / "terms.txt")
     assert [len(record["mentions"]) for record in parse_jsonl(result.stdout)] == [1]
+
+
+def test_load_takes_a_folder(tiny_model):
+    assert spacy_absa.load(tiny_model, disable=["towe_tagger"]).pipe_names == ["tasd_detector"]
+    with pytest.raises(UsageError, match="no trained pipeline at reddy"):
+        spacy_absa.load("reddy")

@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 
 from spacy_absa.analysis import batches as analysis
 from spacy_absa.analysis.journal import journal_beside
-from spacy_absa.analysis.workers import usable_cpus
+from spacy_absa.analysis.workers import ModelChoice, usable_cpus
 from spacy_absa.cli import app
 from tests.samples import TEXTS, parse_jsonl, write_jsonl
 
@@ -147,6 +147,17 @@ def test_resuming_refuses_any_change_and_loses_nothing(run, fail, interrupt, tin
     assert job.journal.read_bytes() == kept
     job.source.write_bytes(original)
     assert "after 8 finished rows" in run(*job.changed(moved), "--resume").stderr
+
+
+def test_aspects_count_by_their_content(run, fail, interrupt, ready, monkeypatch, tmp_path):
+    monkeypatch.setattr(ModelChoice, "load", lambda _: ready)
+    job, aspects = Job(tmp_path, "ready", 14), tmp_path / "aspects.yaml"
+    aspects.write_text("food:\nstaff:\n")
+    job.command += ["--aspects", str(aspects)]
+    interrupt(job)
+    aspects.write_text("food: pasta\nstaff:\n")
+    fail(*job.command, "--resume", saying="--aspects changed")
+    assert "after 8 finished" in run(*job.changed(), "--aspects", "food,staff", "--resume").stderr
 
 
 def test_forgetting_resume_keeps_the_finished_rows(
