@@ -4,6 +4,7 @@ import csv
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from sklearn.preprocessing import normalize
 from torch.nn import functional
 
 from benchmarks.datasets import ROOT
+from spacy_absa.data.record import span_text
 from spacy_absa.ready.phrases import phrase_vectors
 from spacy_absa.ready.topics import ASPECTS, NAMES, WEIGHTS, Gist, Topic, bags_of_words
 
@@ -42,11 +44,13 @@ def read_opinions() -> Iterator[Labelled]:
                 target = it["target"] and text[slice(*it["target"])]
                 words = tuple(text[slice(*span)] for span in it["opinion_words"])
                 yield Labelled(line["source"], Gist(target, words, it["aspect"]), *it["topic"])
-    for path in sorted(ROOT.glob("corpus/written/*.jsonl")):
+    written = (ROOT.glob(f"corpus/{part}/*.jsonl") for part in ("written", "general"))
+    for path in sorted(chain(*written)):
         for line in map(json.loads, path.read_text("utf-8").splitlines()):
-            for it, topic in zip(line["opinions"], line["meta"]["topics"], strict=True):
-                target = it["target"] and it["target"]["text"]
-                words = tuple(span["text"] for span in it["opinion_words"])
+            topics = line.get("meta", {}).get("topics", ())
+            for it, topic in zip(line["opinions"], topics, strict=False):
+                target = it["target"] and span_text(it["target"])
+                words = tuple(map(span_text, it["opinion_words"]))
                 yield Labelled(path.stem, Gist(target, words, it["aspect"]), *topic)
 
 
