@@ -52,6 +52,7 @@ def report(
     ] = False,
 ) -> None:
     """Write one self-contained page: what to fix first, what it costs, and what changed."""
+    from ..analysis.context import topics_in_context
     from ..insights.summary import Summary
     from ..ready.phrases import phrase_vectors
     from ..report.page import build_page
@@ -66,7 +67,7 @@ def report(
     columns = Columns(tuple(by or ()), date, rating)
     with replacing(output) as page, replacing(tables) if tables else nullcontext() as workbook:
         survey = take_survey(progress(read_rows(results), None), source, columns, date_order)
-        summary = Summary(survey, None if aspects_as_themes else phrase_vectors)
+        summary = Summary(survey, None if aspects_as_themes else phrase_vectors, topics_in_context)
         page.write_bytes(build_page(summary, Path(source).name))
         if workbook:
             write_workbook(summary, workbook)

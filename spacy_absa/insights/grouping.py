@@ -1,10 +1,12 @@
 """Which theme each opinion counts under."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ..data.aspects import OTHER
 from ..ready.topics import ASPECTS
+from .rereading import Read, reread_doubtful
 from .survey import Survey
 from .themes import OVERALL, Embed, Gist, find_themes
 
@@ -27,7 +29,9 @@ class Grouping(NamedTuple):
     verdicts: str | None = None
 
 
-def group_opinions(survey: Survey, targets: Sequence[str | None], embed: Embed | None) -> Grouping:
+def group_opinions(
+    survey: Survey, targets: Sequence[str | None], embed: Embed | None, read: Read | None = None
+) -> Grouping:
     """The user's own aspects if there are any, and else groups by meaning if `embed` is given."""
     mentions = survey.mentions
     aspects = {mention.aspect for mention in mentions if mention.aspect}
@@ -35,14 +39,16 @@ def group_opinions(survey: Survey, targets: Sequence[str | None], embed: Embed |
         bool(aspects) and OVERALL not in aspects and len(mentions) >= _SURE_OF_A_VERDICT
     )
     if embed and not own and any(targets):
-        return Grouping(_by_meaning(survey, targets, embed), "meaning", OVERALL)
+        return Grouping(_by_meaning(survey, targets, embed, read), "meaning", OVERALL)
     if aspects:
         themes = [mention.aspect or OTHER for mention in mentions]
         return Grouping(themes, "aspects", None if own else OVERALL)
     return Grouping([target or OTHER for target in targets], "targets")
 
 
-def _by_meaning(survey: Survey, targets: Sequence[str | None], embed: Embed) -> list[str]:
+def _by_meaning(
+    survey: Survey, targets: Sequence[str | None], embed: Embed, read: Read | None
+) -> list[str]:
     """A form's "Did not answer" is no complaint about the telephone, so it joins no theme."""
     gists = {
         at: Gist(target, mention.words, mention.aspect)
@@ -50,6 +56,10 @@ def _by_meaning(survey: Survey, targets: Sequence[str | None], embed: Embed) -> 
         if target or survey.reviews[mention.review].text not in survey.stock_answers
     }
     texts = [review.text for review in survey.reviews[:: len(survey.reviews) // _TEXTS + 1]]
-    numbers, names = find_themes(list(gists.values()), embed, sentences=texts, broad=True)
+    mentions = [survey.mentions[at] for at in gists]
+    reread = partial(reread_doubtful, mentions, survey.reviews, read) if read else None
+    numbers, names = find_themes(
+        [*gists.values()], embed, sentences=texts, broad=True, reread=reread
+    )
     themes = {at: names[n] for at, n in zip(gists, numbers, strict=True) if n is not None}
     return [themes.get(at, OTHER) for at in range(len(targets))]

@@ -13,6 +13,7 @@ from .facets import Facet, column_facets, make_facet
 from .grouping import group_opinions
 from .periods import cut_into_periods
 from .ratings import Scale, read_ratings
+from .rereading import Read
 from .spelling import merge_spellings, mostly_english
 from .survey import Survey
 from .themes import Embed
@@ -24,16 +25,18 @@ _MOST_POLARITIES = 6
 class Summary:
     """`reviews` and `opinions` are in the survey's order. A `person` is a respondent's number.
 
-    Without `embed`, opinions are not grouped by meaning.
+    Without `embed`, opinions are not grouped by meaning. Without `read`, by their words alone.
     """
 
-    def __init__(self, survey: Survey, embed: Embed | None = None) -> None:
+    def __init__(
+        self, survey: Survey, embed: Embed | None = None, read: Read | None = None
+    ) -> None:
         self.survey = survey
         reviews, mentions = survey.reviews, survey.mentions
         english = mostly_english(review.text for review in reviews[:: len(reviews) // 200 or 1])
         self.spellings = merge_spellings(Counter(m.target for m in mentions if m.target), english)
         targets = [self.spellings[m.target] if m.target else None for m in mentions]
-        self.grouping = group_opinions(survey, targets, embed if english else None)
+        self.grouping = group_opinions(survey, targets, embed if english else None, read)
         self.vague = [name for name in (self.grouping.verdicts, OTHER) if name]
         self.reviews = self._frame_reviews()
         self.opinions = self._frame_opinions(targets)

@@ -14,6 +14,8 @@ _ENOUGH_OPINIONS = 25
 FEWEST_OPINIONS, _LEAST_SHARE = 3, 0.005
 # The length of a theme's mean unit vector. Clusters of odds and ends have less.
 _LEAST_UNITY = 0.74
+# A broad theme with less, such as "food", is split into its parts.
+_BROAD_UNITY = 0.77
 
 
 def join_clusters(centres: np.ndarray, sizes: np.ndarray, broad: bool = False) -> np.ndarray:
@@ -21,6 +23,8 @@ def join_clusters(centres: np.ndarray, sizes: np.ndarray, broad: bool = False) -
     if len(centres) < 2:
         return _sound_themes(np.zeros(len(centres), int), centres, sizes)
     tree = linkage(centres, "average", "cosine")
+    if broad:
+        return _sound_themes(_broadest(tree, centres, sizes), centres, sizes)
     finest, coarsest = np.searchsorted(tree[:, 2], [_NEAREST, _FARTHEST])
     cuts = [_sound_themes(cut, centres, sizes) for cut in cut_tree(tree).T[finest : coarsest + 1]]
 
@@ -28,7 +32,21 @@ def join_clusters(centres: np.ndarray, sizes: np.ndarray, broad: bool = False) -
         totals = np.bincount(themes - NO_THEME, sizes)[1:]
         return min(FEWEST_THEMES, int(np.count_nonzero(totals))), sum(totals >= _ENOUGH_OPINIONS)
 
-    return cuts[-1] if broad else max(reversed(cuts), key=merit)
+    return max(reversed(cuts), key=merit)
+
+
+def _broadest(tree: np.ndarray, centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Each cluster's largest branch that is still about one thing."""
+    groups = np.arange(len(centres))
+    branches = [[leaf] for leaf in range(len(centres))]
+    for left, right, distance, _ in tree:
+        leaves = branches[int(left)] + branches[int(right)]
+        total = sizes[leaves].sum()
+        united = np.linalg.norm(sizes[leaves] @ centres[leaves]) >= _BROAD_UNITY * total
+        if distance < _NEAREST or (distance < _FARTHEST and united):
+            groups[leaves] = len(branches)
+        branches.append(leaves)
+    return np.unique(groups, return_inverse=True)[1]
 
 
 def _sound_themes(groups: np.ndarray, centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:

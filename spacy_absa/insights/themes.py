@@ -1,7 +1,7 @@
 """Opinions grouped by what they are about."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,11 @@ _CLUSTERS = 120
 # The target's own meaning tells apart the things that the corpus never spoke of.
 _TARGET_WEIGHT = 0.4
 _LEAST_CERTAINTY, _LEAST_LIKENESS = 0.4, 0.62
+_CONTEXT_WEIGHT = 0.7
 _VERDICT = NO_THEME - 1
+
+# From how certain each opinion's guess is, to the `topic_vectors` of some, by their position.
+Reread = Callable[[np.ndarray], Mapping[int, np.ndarray]]
 
 
 class Themes(NamedTuple):
@@ -37,12 +41,16 @@ class Meanings:
 
     def __init__(self, gists: Sequence[Gist], embed: Embed, topics: np.ndarray | None = None):
         self._guesser, self._topics = Guesser(gists, embed), topics
+        self.reread: Mapping[int, np.ndarray] = {}
 
     def __getitem__(self, rows: np.ndarray) -> np.ndarray:
         topics = self._guesser.topics(rows)
         if self._topics is not None:
             # The detector's are unit vectors, however vague.
             topics = (topics + self._topics[rows] * np.linalg.norm(topics, axis=1)[:, None]) / 2
+        for at, row in enumerate(rows.tolist()):
+            if row in self.reread:
+                topics[at] += _CONTEXT_WEIGHT * (self.reread[row] - topics[at])
         return particular(topics + _TARGET_WEIGHT * self._guesser.targets(rows))
 
 
@@ -53,11 +61,13 @@ def find_themes(
     seed: int = 0,
     sentences: Sequence[str] = (),
     broad: bool = False,
+    reread: Reread | None = None,
 ) -> Themes:
     """`embed` is `phrase_vectors`, and `topics` are the detector's `topic_vectors`.
 
     Any `sentences` of the reviews help to tell the product's own names. `broad` themes are never
     split to make more of them: in a ranking, a complaint that is split loses its place.
+    `reread` is for those who can afford `topics` for only some of the opinions.
     """
     if not gists:
         return Themes([], [])
@@ -65,6 +75,9 @@ def find_themes(
     # "Alexa is slow" says what "it is slow" says.
     gists = [it._replace(target=None) if plain_phrase(it.target) in whole else it for it in gists]
     meanings = Meanings(gists, embed, topics)
+    if reread:
+        passes = np.array_split(np.arange(len(gists)), len(gists) // _ROWS_A_PASS + 1)
+        meanings.reread = reread(np.hstack([np.linalg.norm(meanings[it], axis=1) for it in passes]))
     verdicts = np.array([gist.aspect == OVERALL for gist in gists])
     worded = np.array([bool(gist.target or gist.words) for gist in gists])
     sample = np.random.default_rng(seed).permutation(np.flatnonzero(worded))[:_SAMPLE]
