@@ -106,7 +106,7 @@ class School:
         names = aspect_names(aspects)
         pools = [lesson.members.get(name, []) for name in names]
         # Rare aspects come up more often than their share, and common ones less.
-        shares = [len(pool) ** 0.75 for pool in pools]
+        shares = [len(pool) ** 0.85 for pool in pools]
         gold = self.draw.choices(range(len(names)), [shares[0] * _OTHER, *shares[1:]], k=count)
         keys = [self.draw.choice(pools[number]) for number in gold]
         topics = self.encoded.topics(head, keys)
@@ -179,7 +179,9 @@ def read_records(data: Path) -> list[Record]:
     records = [*map(json.loads, data.read_text("utf-8").splitlines())]
     random.Random(0).shuffle(records)
     taken, kept = Counter[str](), []
-    for record in filter(lambda it: it["meta"].get("topics"), records):
+    # Where reading has joined two opinions, the topics no longer line up with them.
+    aligned = (it for it in records if len(it["meta"].get("topics", ())) == len(it["opinions"]) > 0)
+    for record in aligned:
         taken[domain_of(record)] += 1
         kept += [record] * (taken[domain_of(record)] <= _MOST_TEXTS_A_DOMAIN)
     return kept

@@ -1,6 +1,7 @@
 """Sets of aspects to learn matching from, and which opinion belongs to which aspect of each."""
 
 import json
+import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from .sources import DOWNLOADS, ROAST, nhs_answers, wording
 
 _MOST_ASPECTS = 40
 _WHOLE = "overall"
+_REWORDED = 0.5
+_FILLERS = ("{} general", "{} in general", "general {}", "{} overall", "overall {}", "{} feedback")
 _NHS_FIRST_TOPIC = 11
 _NHS_NO_TOPIC = ("Not assigned", "Labelling not possible", "Safeguarding concerns?")
 
@@ -34,7 +37,31 @@ def domain_of(record: Record) -> str:
 
 
 def all_lessons(records: list[Record]) -> list[Lesson]:
-    return [*_made_up(records), *_of_broad_topics(records), *_published(records)]
+    ours, draw = [*_made_up(records), *_of_broad_topics(records)], random.Random(0)
+    reworded = [_reworded(lesson, records, draw) for lesson in ours if draw.random() < _REWORDED]
+    return [*ours, *reworded, *_published(records)]
+
+
+def _reworded(lesson: Lesson, records: list[Record], draw: random.Random) -> Lesson:
+    """With a filler in most names, and the catch-all called after the thing under review.
+
+    Otherwise the head learns that any name with "general" in it is the catch-all.
+    """
+    filler, names = draw.choice(_FILLERS), {OTHER: OTHER}
+    for aspect in lesson.aspects:
+        labels = [records[it]["opinions"][at] for it, at in lesson.members[aspect.name]]
+        whole = [label for label in labels if label["aspect"] == _WHOLE]
+        things = Counter(span_text(it["target"]).lower() for it in whole if it["target"])
+        if things and 2 * len(whole) > len(labels):
+            name = filler.format(draw.choice(things.most_common(3))[0])
+        else:
+            name = filler.format(aspect.name) if draw.random() < 0.6 else aspect.name
+        names[aspect.name] = aspect.name if name in {*names.values(), *lesson.members} else name
+    return Lesson(
+        lesson.domain,
+        [aspect._replace(name=names[aspect.name]) for aspect in lesson.aspects],
+        {names[name]: members for name, members in lesson.members.items() if name in names},
+    )
 
 
 def _of_broad_topics(records: list[Record]) -> Iterator[Lesson]:

@@ -1,6 +1,7 @@
 """Opinions for a column of a pandas DataFrame."""
 
 from collections.abc import Hashable, Iterator
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -76,7 +77,7 @@ def _cells(frame: Any, name: Hashable) -> list[Any]:
 
 def _row(text: Any, question: Any) -> Row:
     # In a column of answers, a spreadsheet reader makes a number of "10".
-    if not isinstance(text, str | int | float | None):
+    if not isinstance(text, str | Real | None):
         return Row("", {"text": ""}, f"the cell holds a {type(text).__name__}, not a text")
     record: Record = {"text": "" if text is None else str(text)}
     if question is not None:

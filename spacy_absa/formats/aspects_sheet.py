@@ -21,18 +21,20 @@ _NAMES = (
 def read(path: Path) -> Iterator[dict[str, Any]]:
     with open_tables(path, _heads_names) as tables:
         table = next(tables)
-        if heads := [column for column in table.columns if _heads_names(column)]:
-            name = min(heads, key=lambda column: _NAMES.index(name_key(column)))
-            yield from _entries(path, table, name)
-            return
         if len(table.columns) > 1:
+            if heads := [column for column in table.columns if _heads_names(column)]:
+                name = min(heads, key=lambda column: _NAMES.index(name_key(column)))
+                yield from _entries(path, table, name)
+                return
             raise UsageError(
                 f"{path} has no column 'name' among {listed(table.columns)}. "
                 "Its header should be: name, description, examples."
             )
     with open_tables(path, _heads_names, ReadOptions(header_row="0")) as tables:
         table = next(tables)
-        yield from _entries(path, table, table.columns[0])
+        entries = _entries(path, table, table.columns[0])
+        # Further down one column, "label" or "themes" is an entry.
+        yield from (it for at, it in enumerate(entries) if at or not _heads_names(it["name"]))
 
 
 def _heads_names(cell: str) -> bool:

@@ -6,16 +6,15 @@ from contextlib import contextmanager
 
 from spacy.util import registry
 
-_SWITCHING = threading.RLock()
-
 
 @contextmanager
 def without_plugins() -> Iterator[None]:
     """For a pipeline of our own, to which nobody adds. spacy-transformers alone takes a second."""
     factories = registry._entry_point_factories
-    with _SWITCHING:
-        before, factories.entry_points = factories.entry_points, False
-        try:
-            yield
-        finally:
-            factories.entry_points = before
+    before = factories.entry_points
+    # The switch is the whole process's, and another thread may need the plugins.
+    factories.entry_points = before and threading.active_count() > 1
+    try:
+        yield
+    finally:
+        factories.entry_points = before

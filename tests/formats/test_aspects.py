@@ -107,6 +107,10 @@ def test_one_column_loses_no_name(saved, header):
     ]
 
 
+def test_a_name_that_could_be_a_header_is_kept(saved):
+    assert names(saved("plot\nthemes\npace\n", "a.csv")) == ["plot", "themes", "pace"]
+
+
 def test_names_between_commas():
     typed = 'sound, "look, feel",price/value,15" screen,Node.js,'
     assert names(typed) == ["sound", "look, feel", "price/value", '15" screen', "Node.js"]

@@ -95,6 +95,8 @@ def _rows(
                 f"{path}, line {line}: a quote opens a cell that runs to line "
                 f"{line + len(taken) - 1}, over what look like rows. Remove the quote or, if "
                 "that is one cell, save the table as .xlsx."
+                + " --delimiter , trusts every quote."
+                * (dialect.separator == ONE_COLUMN)
             )
         # A script on Windows often ends its rows with \r\r\n.
         if (last_end, taken[0]) != ("\r", "\r\n"):
@@ -137,12 +139,12 @@ def _swallowed_rows(cells: list[str], lines: list[str], dialect: Dialect) -> boo
 
 
 def _swallowed_texts(lines: list[str], dialect: Dialect) -> bool:
-    """With no other column to go by, the rest of the file or an inch mark has to tell."""
+    """With no other column to go by, the rest of the file has to tell."""
     # Excel ends a row with \r\n, and a line inside a cell with \n.
     by_excel = lines[-1].endswith("\r\n") and not lines[0].endswith("\r\n")
     if dialect.well_quoted or dialect.backslashed or by_excel or any('""' in x for x in lines):
         return False
-    return dialect.well_quoted is False or bool(re.search(r'[^\W\d] \d+(\.\d+)?"\s*$', lines[-1]))
+    return dialect.well_quoted is False
 
 
 def _is_words(cell: str) -> bool:

@@ -94,7 +94,8 @@ def _under_details(head: list[Line], top: list[int], names_text: NamesText) -> i
         return not cell.endswith(":") and (names_text(cell) or is_usual_name(cell))
 
     rows = [_texts(head[index]) for index in top]
-    if all(is_name(cell) or cell.endswith("?") for cell in rows[0]):
+    has_texts = any(map(names_text, rows[0])) and not rows[0][0].endswith(":")
+    if has_texts or all(is_name(cell) or cell.endswith("?") for cell in rows[0]):
         return None
     for count, (index, cells) in enumerate(zip(top, rows, strict=True)):
         if is_value(cells[0]) or any(cell.endswith(_SENTENCE_ENDS) for cell in cells):

@@ -99,8 +99,8 @@ def test_stray_quotes_around_short_rows(read):
         read('id,text,reply\n1,"Top tea\n2,Slow\n3,A pie of 9",Sorry\n')
 
 
-@pytest.mark.parametrize("lines", ['"Top tea\nSlow\nA pie of 9"', '"Top tea\nSo called"\nHot, wet'])
-def test_stray_quotes_in_one_column(read, lines):
+def test_stray_quotes_in_one_column(read):
+    lines = '"Top tea\nSo called"\nHot, wet'
     with pytest.raises(UsageError, match="line 3: a quote opens a cell that runs to line"):
         read(f"text\nFine\n{lines}\nGood\n")
 
@@ -109,6 +109,7 @@ def test_stray_quotes_in_one_column(read, lines):
     ("cells", "separator"),
     [
         (["Fine", "Hot\nand wet"], ","),
+        (["Fine", "Tea\nI give it 5"], ","),
         (["Hot, wet", "Tea\r\nI give it 9"], ","),
         (["Hot, wet", "Tea\nI give it 9"], ";"),
     ],
@@ -118,12 +119,19 @@ def test_true_cells_of_several_lines_in_one_column(read, cells, separator):
 
 
 @pytest.mark.parametrize(
-    "details", ["Survey,Feedback\nMade by,Ann Lee\n", "Title:,Reviews\nResponses:,6\n"]
+    "details", ["Survey,Spring\nMade by,Ann Lee\n", "Title:,Reviews\nResponses:,6\n"]
 )
 @pytest.mark.parametrize("header", ["guest,review", "\nid,What did you think?"])
 def test_details_above_the_table(read, details, header):
     rows = as_csv(("Bob", review) for review in REVIEWS)
     assert texts(read(f"{details}{header}\n{rows}")) == REVIEWS
+
+
+def test_short_answers_under_a_header_are_no_details(read):
+    answers = ["Slow", "Great staff", "Why so cold?", *REVIEWS]
+    kinds = ["Complaint", "Praise", "Feedback", *["Other"] * len(REVIEWS)]
+    rows = [["Type", "Message"], *zip(kinds, answers, strict=True)]
+    assert texts(read(as_csv(rows))) == answers
 
 
 def test_an_answer_below_an_empty_row_is_no_header(read):
