@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ..data.aspects import OTHER
+from ..data.names import folded
 from ..ready.topics import ASPECTS
 from .rereading import Read, reread_doubtful
 from .survey import Survey
@@ -42,7 +43,8 @@ def group_opinions(
         return Grouping(_by_meaning(survey, targets, embed, read), "meaning", OVERALL)
     if aspects:
         themes = [mention.aspect or OTHER for mention in mentions]
-        return Grouping(themes, "aspects", None if own else OVERALL)
+        verdicts = min((name for name in aspects if folded(name) == OVERALL), default=None)
+        return Grouping(themes, "aspects", verdicts)
     return Grouping([target or OTHER for target in targets], "targets")
 
 
