@@ -23,7 +23,7 @@ def test_an_aspects_odds_are_the_sum_of_its_wordings():
 
 
 def test_a_correction_moves_only_what_is_like_the_mistake():
-    mistakes, unlike = torch.tensor([[1.0, 0.0]] * 2), torch.tensor([[0.0, 1.0]])
-    lines = corrected(LINES, mistakes, match(mistakes, LINES), torch.tensor([2, 2]))
-    assert match(mistakes, lines).argmax(1).tolist() == [2, 2]
+    mistakes, unlike = torch.tensor([[1.0, 0.0]] * 6), torch.tensor([[0.0, 1.0]])
+    lines = corrected(LINES, mistakes, match(mistakes, LINES), torch.tensor([2] * 6))
+    assert match(mistakes, lines).argmax(1).tolist() == [2] * 6
     assert torch.allclose(match(unlike, lines), match(unlike, LINES))
