@@ -1,8 +1,7 @@
 """A tok2vec that encodes each sentence on its own with a pretrained transformer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import spacy
@@ -10,9 +9,9 @@ from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d, Ints1d
 
-from ..errors import UsageError
-from ..text.passages import split_passages
+from ..text.passages import Passage, split_passages
 from ..text.pieces import PieceSequence
+from ..text.scripts import is_unspaced
 from .batches import Tok2Vec, split, token_rows
 from .piece_encoder import (
     Begun,
@@ -35,8 +34,6 @@ def build_transformer(
     adapter_layers: int = 12,
 ) -> Tok2Vec:
     """A word gets the vector of its first piece; white space and markup get zeros."""
-    if adapter_rank and not find_spec("peft"):
-        raise UsageError("adapter_rank needs the package peft: pip install peft")
     adapter = {"adapter_rank": adapter_rank, "adapter_layers": adapter_layers}
     shim = EncoderShim(name, precision, adapter if adapter_rank else {}, rate_scale, layer_decay)
     return Model(
@@ -57,7 +54,7 @@ def _init(model: Tok2Vec, X: Any = None, Y: Any = None) -> None:
 class _Layout(NamedTuple):
     """The encoder's input, and the `places` of its output among the tokens of all Docs.
 
-    One piece often covers several Chinese characters. Reversing the vector of all but the first,
+    One piece often covers several Chinese words. Reversing the vector of all but the first,
     the `inner` ones, tells the heads where such a word begins.
     """
 
@@ -87,11 +84,17 @@ def _lay_out(model: Tok2Vec, docs: list[Doc], word_dropout: float | None = None)
         firsts, asked = sequence.wanted, sequence.followed_by(questions[passage.doc])
         sequences.append(PieceSequence(asked.pieces, asked.types, firsts[core]))
         rows += passage_rows[core]
-        if not passage.doc.vocab.writing_system.get("has_letters", True):
-            inner += [passage_rows[i] for i in passage.core if i and firsts[i] == firsts[i - 1]]
+        if len(set(firsts)) < len(firsts):
+            inner += [passage_rows[i] for i in _inner_words(passage, firsts)]
     return _Layout(
         sequences, model.ops.asarray1i(rows), model.ops.asarray1i(inner), [*map(len, docs)]
     )
+
+
+def _inner_words(passage: Passage, firsts: list[int]) -> Iterator[int]:
+    has_letters = passage.doc.vocab.writing_system.get("has_letters", True)
+    sharing = (i for i in passage.core if i and firsts[i] == firsts[i - 1])
+    return (i for i in sharing if not has_letters or is_unspaced(passage.words[i].text))
 
 
 def _begin(model: Tok2Vec, docs: list[Doc], begun: Begun) -> Callable[[], list[Floats2d]]:

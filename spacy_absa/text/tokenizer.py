@@ -11,6 +11,7 @@ from spacy.tokenizer import Tokenizer
 
 from ..errors import UsageError
 from .plugins import without_plugins
+from .scripts import BY_SCRIPT
 
 # spaCy strips punctuation one character at a time, which is quadratic on a long run.
 _SYMBOL_RUN = r"[^\w\s]{20,}"
@@ -54,10 +55,12 @@ def add_review_rules(nlp: Language) -> Language:
 
 
 @cache
-def blank_pipeline(lang: str) -> Language:
+def blank_pipeline(lang: str, by_script: bool = False) -> Language:
+    """Text of any language, "xx", is always cut `by_script`."""
+    config = {"nlp": {"tokenizer": BY_SCRIPT}} if by_script or lang == "xx" else {}
     try:
         with without_plugins():
-            return add_review_rules(spacy.blank(lang))
+            return add_review_rules(spacy.blank(lang, config=config))
     except ImportError as error:
         raise UsageError(f"Cannot use the language {lang!r}: {error}") from error
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from catalogue import RegistryError
+from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from spacy.util import is_package, registry
 from thinc.api import Config, ConfigValidationError
@@ -19,6 +20,7 @@ from ..formats import read_labelled
 from ..formats.aspects import read_aspects
 from ..formats.files import scratch_folder
 from ..pipeline.loading import use_gpu
+from ..text.scripts import BY_SCRIPT
 from ..text.tokenizer import blank_pipeline
 from .audit import findings, labels_only_in_dev
 from .checkpoint import Checkpoint
@@ -150,7 +152,7 @@ def _check_data(
         for path in filter(None, (job.train, job.dev))
     ]
     parts = [labelled_only(path, rows) for path, rows in files]
-    for line in findings(files, blank_pipeline(config["nlp"]["lang"])):
+    for line in findings(files, _blank_like(config)):
         say(line)
     if job.dev:
         return parts[0], parts[1]
@@ -164,9 +166,13 @@ def _check_data(
     return train_rows, dev_rows
 
 
+def _blank_like(config: Config) -> Language:
+    return blank_pipeline(config["nlp"]["lang"], config["nlp"].get("tokenizer") == BY_SCRIPT)
+
+
 def _size_run(job: Job, config: Config, rows: list[Row]) -> None:
     batcher = registry.resolve({"it": config.interpolate()["training"]["batcher"]})["it"]
-    examples = make_examples(blank_pipeline(config["nlp"]["lang"]), job.train, rows)
+    examples = make_examples(_blank_like(config), job.train, rows)
     steps = job.overrides.get("training.max_steps") or count_steps(
         job.preset, sum(1 for _ in batcher(examples)), job.epochs, from_base=bool(job.base)
     )
