@@ -17,13 +17,19 @@ _EDITABLE_LENGTHS = range(5, 31)
 _SHORTEST_MISTYPED = 6
 _ENDING = 4
 _SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 200, 200
-_ENGLISH_SHARE = 0.75
+_ENGLISH_SHARE, _FOREIGN_TEXTS = 0.75, 0.05
+_BYTES_TO_TELL = 30
 
 
 def mostly_english(texts: Iterable[str]) -> bool:
-    sample = " ".join(text[:_SAMPLE_CHARACTERS] for text in islice(texts, _SAMPLE_TEXTS))
-    words = re.findall(r"[^\W\d_]{2,}", sample.casefold())
-    return sum(map(_is_english, words)) >= _ENGLISH_SHARE * len(words)
+    """Words count by their bytes, since a whole Chinese clause is one."""
+    english, every, foreign = 0, 0, []
+    for text in islice(texts, _SAMPLE_TEXTS):
+        words = re.findall(r"[^\W\d_]{2,}", text[:_SAMPLE_CHARACTERS].casefold())
+        known, size = (len("".join(it).encode()) for it in (filter(_is_english, words), words))
+        english, every = english + known, every + size
+        foreign.append(size >= _BYTES_TO_TELL and 2 * known < size)
+    return english >= _ENGLISH_SHARE * every and sum(foreign) <= _FOREIGN_TEXTS * len(foreign)
 
 
 def merge_spellings(counts: Mapping[str, int], english: bool = True) -> dict[str, str]:

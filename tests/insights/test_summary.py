@@ -225,3 +225,19 @@ def test_case_spacing_and_composed_accents_make_one_group():
 def test_measurements_group_into_ranges():
     label_of, order = group_values(f"{n}.5" for n in range(50))
     assert (label_of["12.5"], len(order)) == ("10 to under 15", 10)
+
+
+@pytest.mark.parametrize(
+    "foreign", ["停车位太少了而且收费很高", "Nunca hay aparcamiento cerca de ninguna oficina."]
+)
+def test_opinions_in_a_mixed_file_are_not_grouped_as_english(foreign):
+    records = alike(40, "parking", "location", "negative", "really very hard to find at weekends")
+    assert summary_of(records, embed=phrase_vectors).grouping.basis == "meaning"
+    records += [review(foreign, label(None, "location", "negative"))] * 5
+    assert summary_of(records, embed=phrase_vectors).grouping.basis == "aspects"
+
+
+def test_a_users_own_overall_is_a_verdict_and_not_a_thing_to_fix():
+    records = alike(9, "kettle", "Overall", "negative", "awful")
+    records += alike(3, "lid", "build", "negative", "flimsy")
+    assert summary_of(records, embed=phrase_vectors).vague == ["Overall", "other"]
