@@ -27,6 +27,8 @@ workflows:
     - "ready-final"
     - "ready-matching"
     - "ready-pack"
+  accurate: ["ready-data", "ready-teacher", "accurate-final", "accurate-pack"]
+  multilingual: ["ready-data", "multilingual-final", "multilingual-pack"]
 
 commands:
   - name: "prepare"
@@ -63,18 +65,13 @@ commands:
     no_skip: true
 
   - name: "ready-teacher"
-    help: "Train a low-rank difference to a base-size encoder, and keep it."
+    help: "Train a low-rank difference to a base-size encoder."
     script:
       - >-
         python -m spacy_absa train assets/ready/train.jsonl --dev assets/ready/small-dev.jsonl
-        --preset accurate --output training/ready-teacher --epochs 1 --resume
-        --set components.tasd_detector.model.tok2vec.adapter_rank=16
-        --set components.tasd_detector.model.tok2vec.adapter_layers=8
-        --set components.tasd_detector.model.tok2vec.rate_scale=0.6
-        --set components.tasd_detector.model.tok2vec.layer_decay=1.0
-        --set components.tasd_detector.model.tok2vec.word_dropout=0.0
+        --preset accurate --encoder FacebookAI/roberta-base --output training/ready-teacher
+        --epochs 1 --resume --set components.tasd_detector.model.tok2vec.word_dropout=0.0
         --set training.batcher.size=300 --set training.eval_frequency=450 --gpu-id ${vars.gpu_id}
-      - "python -m ready_model.teacher store training/ready-teacher/model-best"
     deps:
       - "assets/ready/train.jsonl"
     outputs:
@@ -146,5 +143,51 @@ commands:
       - "python -m ready_model.pack training/ready-final"
       - "python -m ready_model.topics"
       - "python -m ready_model.score"
+      - "python -m benchmarks.tables"
+    no_skip: true
+
+  - name: "accurate-final"
+    help: "Go on with the teacher, on topics and mentions too."
+    script:
+      - >-
+        python -m ready_model.joint training/ready-teacher/model-best assets/ready/accurate.jsonl
+        training/ready-accurate --peak 0.0009
+      - "python -m ready_model.matching training/ready-accurate assets/ready/accurate-topics.jsonl --steps 1500"
+    deps:
+      - "assets/ready/accurate.jsonl"
+      - "training/ready-teacher/model-best"
+    outputs:
+      - "training/ready-accurate/tasd_detector/topics"
+
+  - name: "accurate-pack"
+    help: "Put its difference from the hub's encoder into the package, and score it."
+    script:
+      - "python -m ready_model.pack training/ready-accurate --name accurate"
+      - "python -m ready_model.score --name accurate"
+      - "python -m benchmarks.tables"
+    no_skip: true
+
+  - name: "multilingual-final"
+    help: "Train the top layers of a multilingual encoder: on English, and then on all languages."
+    script:
+      - "python -m ready_model.languages"
+      - >-
+        python -m ready_model.joint assets/ready/multilingual-start
+        assets/ready/multilingual-english.jsonl training/multilingual-english --last 0.0008 --top-layers 8
+      - >-
+        python -m ready_model.joint training/multilingual-english assets/ready/multilingual.jsonl
+        training/ready-multilingual --top-layers 8
+      - "python -m ready_model.matching training/ready-multilingual assets/ready/multilingual-topics.jsonl"
+    deps:
+      - "assets/ready/final.jsonl"
+      - "corpus/languages"
+    outputs:
+      - "training/ready-multilingual/tasd_detector/topics"
+
+  - name: "multilingual-pack"
+    help: "Put the layers that changed into the package, and score it."
+    script:
+      - "python -m ready_model.pack training/ready-multilingual --name multilingual"
+      - "python -m ready_model.score --name multilingual"
       - "python -m benchmarks.tables"
     no_skip: true

@@ -1,4 +1,4 @@
-"""The tables on speed, the learning curve and the ready model."""
+"""The tables on speed, the learning curve, the report and `discover`."""
 
 import json
 from statistics import mean
@@ -27,15 +27,6 @@ _RATIOS = {
         "analyze, one line",
         "import spacy",
     ),
-}
-_MEASURES = {
-    "complaints_found": "Complaints found",
-    "false_complaints": "False complaints",
-    "praise_found": "Praise found",
-    "target_f": "Target F1",
-    "silent": "Sentences without opinions that get none",
-    "tasd_f": "F1 of exact target, aspect and polarity",
-    "request_f": "Request F1",
 }
 
 
@@ -159,51 +150,6 @@ def _curve() -> Table:
     ]
 
 
-def _ready() -> Table:
-    scores = read_result("ready/scores")["test"]
-    columns = {
-        "mean": "Mean of the next two",
-        "rest16": "SemEval rest16",
-        "acos_laptop": "ACOS laptop",
-        "aste_14res": "ASTE 14res",
-        "nhs": "NHS answers",
-    }
-    table = _measures(scores, columns)
-    # Only rest16 has sentences without an opinion.
-    return [
-        row if row[0] != _MEASURES["silent"] else [row[0], "", row[2], "", "", ""] for row in table
-    ]
-
-
-def _ready_own() -> Table:
-    columns = {"own": "The ready model", "agreement": "A second reading"}
-    return _measures(read_result("ready/scores")["test"], columns)
-
-
-def _measures(scores: dict[str, dict[str, float]], columns: dict[str, str]) -> Table:
-    def percent(name: str, key: str) -> str:
-        return f"{100 * scores[name][key]:.1f}" if key in scores[name] else ""
-
-    rows = ([title, *(percent(name, key) for name in columns)] for key, title in _MEASURES.items())
-    return [["Percent", *columns.values()], *rows]
-
-
-def _ready_misses() -> Table:
-    cases = read_result("ready/scores")["cases"]
-    return [
-        ["Kind", "Text", "The model gives"],
-        *(
-            [
-                case["kind"],
-                " → ".join(filter(None, (case["question"], case["text"]))),
-                "; ".join(case["found"]) or "Nothing",
-            ]
-            for case in cases
-            if not case["holds"]
-        ),
-    ]
-
-
 def _report_trials() -> Table:
     if not (result := read_result("report/trials")):
         return _NOT_RUN
@@ -243,7 +189,4 @@ TABLES = {
     "commands": _commands,
     "service": _service,
     "curve": _curve,
-    "ready": _ready,
-    "ready_own": _ready_own,
-    "ready_misses": _ready_misses,
 }

@@ -16,7 +16,7 @@ import typer
 
 from spacy_absa.cli.messages import reports_errors, say
 from spacy_absa.formats import read_texts, write_records
-from spacy_absa.ready.catalogue import READY, model_path
+from spacy_absa.ready.catalogue import ACCURATE, MULTILINGUAL, READY, model_path
 from spacy_absa.ready.topics import common_topics
 from spacy_absa.text.passages import split_passages
 from spacy_absa.text.tokenizer import blank_pipeline
@@ -32,7 +32,7 @@ ReviewsArgument = Annotated[Path, typer.Argument(help="A file of restaurant revi
 _REVIEWS = 250
 _ASPECTS = 50
 # The slow systems get a part of the sentences, and other ones in each run.
-_SENTENCES_A_RUN = {"SetFit ABSA": 200, "TAS-BERT": 60}
+_SENTENCES_A_RUN = {ACCURATE: 400, "SetFit ABSA": 200, "TAS-BERT": 60}
 _RUNS = 3
 FIRST_RELEASE = "9e4f18d"
 
@@ -64,7 +64,7 @@ def job(kind: str, model: Path, code: Path = ROOT, **detector: Any) -> dict[str,
     return {"kind": kind, "model": str(model), "code": str(code), "config": config}
 
 
-def _systems(presets: bool) -> dict[str, Callable[[], dict[str, Any]]]:
+def _systems(tas_bert: bool) -> dict[str, Callable[[], dict[str, Any]]]:
     """Most need a model to be made first, so a job is put together only when it is wanted."""
 
     def first_release() -> dict[str, Any]:
@@ -75,8 +75,6 @@ def _systems(presets: bool) -> dict[str, Callable[[], dict[str, Any]]]:
     aspects = [topic.name for topic in common_topics()[0][:_ASPECTS]]
     float32: dict[str, Any] = {"model.tok2vec.precision": "float32"}
     others = {
-        "multilingual": lambda: job("pipeline", models.briefly_trained("multilingual")),
-        "accurate": lambda: job("pipeline", models.briefly_trained("accurate")),
         # The threshold keeps untrained heads from saying yes to half of the pairs.
         "TAS-BERT": lambda: job("pipeline", models.tas_bert(), threshold=1.0),
     }
@@ -84,11 +82,13 @@ def _systems(presets: bool) -> dict[str, Callable[[], dict[str, Any]]]:
         "ready": lambda: job("pipeline", ready),
         f"ready with {_ASPECTS} named aspects": lambda: job("pipeline", ready, aspects=aspects),
         "ready, float32": lambda: job("pipeline", ready, **float32),
+        MULTILINGUAL: lambda: job("pipeline", model_path(MULTILINGUAL), aspects=aspects),
+        ACCURATE: lambda: job("pipeline", model_path(ACCURATE)),
         f"release {FIRST_RELEASE}": first_release,
         "bare encoder, int8": lambda: job("bare", ready),
         "bare encoder, int8, CTranslate2": lambda: job("ctranslate2", models.ctranslate2()),
         "SetFit ABSA": lambda: job("setfit", models.setfit()),
-        **(others if presets else {}),
+        **(others if tas_bert else {}),
     }
 
 
@@ -128,7 +128,7 @@ def _commands(reviews: list[str]) -> dict[str, dict[str, float]]:
 def compare(
     path: ReviewsArgument,
     only: Annotated[list[str] | None, typer.Option(help="Systems whose names start so.")] = None,
-    presets: Annotated[bool, typer.Option(help="The other presets too, trained first.")] = False,
+    tas_bert: Annotated[bool, typer.Option(help="TAS-BERT too.")] = False,
 ) -> None:
     draw, every = random.Random(0), read_reviews(path)
     distinct = _without_repeats(draw.sample(every, len(every)))
@@ -136,7 +136,7 @@ def compare(
     sentences = sentences_of(reviews)
     draw.shuffle(sentences)
     wanted = tuple(only or [""])
-    systems = {name: make() for name, make in _systems(presets).items() if name.startswith(wanted)}
+    systems = {name: make() for name, make in _systems(tas_bert).items() if name.startswith(wanted)}
     runs: dict[str, list[dict[str, float]]] = {name: [] for name in systems}
     # Taking turns spreads the machine's slow spells over all systems.
     for turn in range(_RUNS):

@@ -12,20 +12,8 @@ from spacy_absa.training.corpus import make_examples
 from spacy_absa.training.presets import load_preset
 
 from .datasets import prepare
-from .experiments import Experiment
 from .learning_curve import draw, run_once
 from .processes import ASSETS, MODELS, measure, script, setfit_python
-from .run import train
-
-
-def briefly_trained(preset: str) -> Path:
-    """Enough to find opinions, and so to give the tagger its share of the work."""
-    steps = {"training.max_steps": "50", "training.eval_frequency": "50"}
-    experiment = Experiment(preset, "acos_rest", settings=steps, variant="brief")
-    folder = MODELS / f"{experiment.name}.0"
-    if not (folder / "model-best").exists():
-        train(experiment, 0, folder, timed=False)
-    return folder / "model-best"
 
 
 def release(commit: str) -> Path:

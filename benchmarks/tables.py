@@ -8,11 +8,13 @@ from .aspect_tables import aspects_speed_table, aspects_table
 from .datasets import ROOT
 from .experiments import IOG_VARIANTS, TOWE_SETS
 from .product_tables import TABLES, Table, read_results
+from .ready_tables import READY_TABLES
 
-PAGES = [ROOT / f"docs/{name}.md" for name in ("report", "benchmarks", "ready-model", "serving")]
+_PAGE_NAMES = ("report", "benchmarks", "ready-model", "other-models", "serving")
+PAGES = [ROOT / f"docs/{name}.md" for name in _PAGE_NAMES]
 
 _FAST = {"`fast`, with extra data": "fast-{}", "`fast`, plain": "fast-{}-plain"}
-_ACCURATE = {"`accurate`": "accurate-{}"}
+_ACCURATE = {"`accurate`, with extra data": "accurate-{}"}
 
 
 def _results(experiment: str) -> list[dict[str, Any]]:
@@ -97,7 +99,7 @@ def _others() -> Table:
     return [
         ["Measure", "Percent"],
         [
-            "`multilingual` on Spanish rest16: TASD F1, whole XML",
+            "`multilingual`, with extra data, on Spanish rest16: TASD F1, whole XML",
             _percent("multilingual-rest16_es", "tasd_f"),
         ],
         [
@@ -116,6 +118,7 @@ _TABLES = {
     "aspects": aspects_table,
     "aspects_speed": aspects_speed_table,
     **TABLES,
+    **READY_TABLES,
 }
 
 

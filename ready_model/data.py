@@ -5,6 +5,7 @@ import random
 import subprocess
 import tarfile
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 import spacy
@@ -19,6 +20,7 @@ from spacy_absa.formats import read_labelled, write_records
 
 from .cases import CASES
 from .labels import read_labels, sentence_record
+from .mabsa import LANGUAGES, read_mabsa
 from .run_ons import run_ons
 from .slips import with_slips
 from .sources import SOURCES, benchmark_wordings, read_reviews, sentence_offsets, wording
@@ -30,6 +32,7 @@ _START = "9e4f18d:spacy_absa/en_ready"
 _SMALL_DEV_SENTENCES = 300
 _RUN_ONS = 1000
 _SLIPS = 2500
+_MORE_FOR_THE_TEACHER, _TOPICS_FOR_THE_TEACHER = 26_000, 12_000
 
 app = typer.Typer()
 
@@ -44,21 +47,23 @@ def sources() -> None:
     }
     # Two writers may use the same sentence.
     held_out = {_key(record) for record in parts["dev"] + parts["test"]}
-    written = _unseen(_read(*sorted(ROOT.glob("corpus/written/*.jsonl"))))
+    written = unseen(read_records(*sorted(ROOT.glob("corpus/written/*.jsonl"))))
     written = [it for it in written if _key(it) not in held_out]
-    parts["train"] = [it for it in _unseen(parts["train"]) if _key(it) not in held_out] + written
+    parts["train"] = [it for it in unseen(parts["train"]) if _key(it) not in held_out] + written
     parts["small-dev"] = random.Random(0).sample(parts["dev"], _SMALL_DEV_SENTENCES)
-    general = _unseen(_read(*sorted(ROOT.glob("corpus/general/*.jsonl"))))
+    general = unseen(read_records(*sorted(ROOT.glob("corpus/general/*.jsonl"))))
     unasked = [record for record in parts["train"] if "question" not in record]
     parts["broad"] = parts["train"] + general
     requests = [it for it in parts["train"] if any(op["request"] for op in it["opinions"])]
     extra = run_ons(unasked, _RUN_ONS) + with_slips(parts["train"], _SLIPS)
     parts["final"] = parts["train"] + requests + extra
+    parts["accurate"] = random.Random(0).sample(parts["final"], _MORE_FOR_THE_TEACHER)
+    parts["accurate-topics"] = random.Random(0).sample(parts["broad"], _TOPICS_FOR_THE_TEACHER)
     known = {_key(record) for _, record in labelled}
-    left = {_key(record): record for record in _unseen(_real_sentences())}
+    left = {_key(record): record for record in unseen(_real_sentences())}
     parts["unlabelled"] = [record for key, record in left.items() if key[0] and key not in known]
     for name, records in parts.items():
-        _write(name, records)
+        write_part(name, records)
     archive = subprocess.check_output(["git", "archive", _START], cwd=ROOT)
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(FOLDER / "start", filter="data")
@@ -72,7 +77,7 @@ def taught(teacher: Path) -> None:
     # The teacher has seen too few requests to teach them.
     for label in (label for record in records for label in record["opinions"]):
         del label["request"]
-    _write("taught", _read(FOLDER / "train.jsonl") + records)
+    write_part("taught", read_records(FOLDER / "train.jsonl") + records)
 
 
 def _real_sentences() -> Iterator[Record]:
@@ -88,16 +93,22 @@ def _key(record: Record) -> tuple[str, str | None]:
     return wording(record["text"]), record.get("question")
 
 
-def _unseen(records: Iterable[Record]) -> list[Record]:
-    held_back = benchmark_wordings() | {wording(case.text) for case in CASES}
-    return [record for record in records if wording(record["text"]) not in held_back]
+def unseen(records: Iterable[Record]) -> list[Record]:
+    return [record for record in records if wording(record["text"]) not in _held_back()]
 
 
-def _read(*paths: Path) -> list[Record]:
+@cache
+def _held_back() -> set[str]:
+    mabsa = (read_mabsa(lang, part) for lang in LANGUAGES for part in ("dev", "test"))
+    texts = [case.text for case in CASES] + [it["text"] for records in mabsa for it in records]
+    return benchmark_wordings() | {*map(wording, texts)} - {""}
+
+
+def read_records(*paths: Path) -> list[Record]:
     return [row.record for path in paths for row in read_labelled(path)]
 
 
-def _write(name: str, records: list[Record]) -> None:
+def write_part(name: str, records: list[Record]) -> None:
     path = FOLDER / f"{name}.jsonl"
     path.unlink(missing_ok=True)
     write_records(records, path)

@@ -26,16 +26,18 @@ from spacy_absa.models.shim import module_shims, shim_of
 from spacy_absa.nn.one_pass import ANY_ASPECT
 from spacy_absa.nn.topics import Subjects, Topics
 from spacy_absa.pipeline.detector import TASDDetector
-from spacy_absa.ready.phrases import phrase_vectors
+from spacy_absa.ready.phrases import PhraseEncoder
 from spacy_absa.text.passages import Passage, split_passages, touching
 from spacy_absa.training.corpus import make_examples
+
+from .untuned import phrases_for
 
 TOPIC_HEAD = "topic-head.safetensors"
 
 _TEXTS_A_STEP = 40
 _STEPS_A_POOL = 50
 _WARM_UP = 100
-_STEPS_A_CHECKPOINT = 400
+_STEPS_A_CHECKPOINT = 200
 _TOPIC_WEIGHT = 0.25
 _TEMPERATURE = 0.07
 
@@ -43,7 +45,7 @@ _TEMPERATURE = 0.07
 class _Extras:
     """The losses on topics and mentions, from the encoding that the detector has just made."""
 
-    def __init__(self, detector: TASDDetector, records: list[Record]) -> None:
+    def __init__(self, detector: TASDDetector, records: list[Record], embed: PhraseEncoder) -> None:
         self.aspects, self.polarities = detector.aspects, detector.polarities
         self.heads = shim_of(detector.model.get_ref("heads")).module
         self.publisher: Any = detector.model.get_ref("tok2vec").shims[0]
@@ -51,11 +53,10 @@ class _Extras:
         # The broad names, and the narrow ones.
         levels = [sorted(set(names)) for names in zip(*topics, strict=True)]
         self.numbers = [{name: at for at, name in enumerate(names)} for names in levels]
-        self.names = [torch.from_numpy(phrase_vectors(names)) for names in levels]
-        width = self.names[0].shape[1]
+        self.names = [torch.from_numpy(embed(names)) for names in levels]
         self.topics = Topics(
-            input_width=width,
-            width=width,
+            input_width=encoder_shims(detector.model)[0].cfg["width"],
+            width=self.names[0].shape[1],
             aspects=[*self.aspects],
             polarities=[*self.polarities],
         )
@@ -162,21 +163,28 @@ def main(
     peak: float = 0.0008,
     last: float = 0.0,
     seed: int = 0,
+    top_layers: int = 0,
 ) -> None:
-    """Train BASE on DATA, at a rate that falls from PEAK to LAST. It carries on from OUTPUT."""
+    """Train BASE on DATA, at a rate that falls from PEAK to LAST. It carries on from OUTPUT.
+
+    Given TOP_LAYERS, the rest of the encoder stays as it is.
+    """
     fix_random_seed(seed)
     records = [*map(json.loads, data.read_text("utf-8").splitlines())]
     done = int((output / "step").read_text()) if output.exists() else 0
     start = output if done else base
     nlp = spacy.load(start, config={"components.tasd_detector.model.tok2vec.word_dropout": 0.05})
     detector = cast(TASDDetector, nlp.get_pipe("tasd_detector"))
-    extras = _Extras(detector, records)
+    extras = _Extras(detector, records, phrases_for(nlp))
     if (start / TOPIC_HEAD).exists():
         extras.topics.load_state_dict(safetensors.torch.load_file(start / TOPIC_HEAD))
     for shim in module_shims(detector.model):
         shim.rate_share = 1.0
-    # Dropout takes a fifth of the time, and this encoder is too small for the data to need it.
-    for layer in encoder_shims(detector.model)[0].module.modules():
+    encoder = encoder_shims(detector.model)[0].module
+    for name, weight in encoder.named_parameters():
+        weight.requires_grad &= not top_layers or encoder.depth(name) < top_layers
+    # Dropout takes a fifth of the time, and with this much data nothing needs it.
+    for layer in encoder.modules():
         if isinstance(layer, torch.nn.Dropout):
             layer.p = 0.0
     optimizer = Adam(L2=0.01, grad_clip=1.0, use_averages=False)

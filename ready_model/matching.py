@@ -30,14 +30,17 @@ from spacy_absa.nn.topics import Kind, Subjects, Topics, Wordings, match
 from spacy_absa.pipeline.detector import TASDDetector
 from spacy_absa.pipeline.named_aspects import FOLDER
 from spacy_absa.pipeline.wordings import Phrase, aspect_names, phrases_of
+from spacy_absa.ready.catalogue import ANY_LANGUAGE, MULTILINGUAL
+from spacy_absa.ready.difference import PHRASES, untuned_layers
 from spacy_absa.ready.loader import read_component
-from spacy_absa.ready.phrases import phrase_vectors
+from spacy_absa.ready.phrases import PhraseEncoder
 
 from .joint import TOPIC_HEAD, placed
 from .schemes import Lesson, OpinionNumber, all_lessons, domain_of
+from .untuned import phrases_for, untuned_state
 
 # As users run it, whatever the config that it was trained with.
-IN_INT8 = {"components.tasd_detector.model.tok2vec.precision": "int8"}
+_IN_INT8 = {"components.tasd_detector.model.tok2vec.precision": "int8"}
 
 _MOST_TEXTS_A_DOMAIN = 3000
 _LESSONS_A_STEP = 4
@@ -78,7 +81,9 @@ class Encoded:
 class School:
     """Draws lessons: each time with or without descriptions and examples."""
 
-    def __init__(self, encoded: Encoded, records: list[Record], lessons: list[Lesson]) -> None:
+    def __init__(
+        self, encoded: Encoded, records: list[Record], lessons: list[Lesson], embed: PhraseEncoder
+    ) -> None:
         self.encoded, self.records, self.draw = encoded, records, random.Random(0)
         self.lessons = [
             lesson._replace(
@@ -94,7 +99,7 @@ class School:
         texts |= {_target(label) for record in records for label in record["opinions"]}
         ordered = sorted(texts | {_quote(it["opinions"][0]) for it in records[::_QUOTABLE_EVERY]})
         self.numbers = {text: number for number, text in enumerate(ordered)}
-        self.vectors = torch.from_numpy(phrase_vectors(ordered))
+        self.vectors = torch.from_numpy(embed(ordered))
         self.vectors[self.numbers[""]] = 0
 
     def lesson(self, head: Topics, lesson: Lesson, count: int) -> tuple[Tensor, Tensor, Tensor]:
@@ -187,21 +192,23 @@ def read_records(data: Path) -> list[Record]:
     return kept
 
 
-def attach(head: Topics, cfg: dict[str, Any], model: Path) -> None:
+def attach(head: Topics, cfg: dict[str, Any], model: Path, lang: str | None) -> None:
     saved = read_component(model / "tasd_detector")
     files = {
         f"{FOLDER}/{CONFIG}": json.dumps(cfg).encode(),
         f"{FOLDER}/{WEIGHTS}": safetensors.torch.save(head.state_dict()),
     }
+    if lang == ANY_LANGUAGE:
+        files[f"{FOLDER}/{PHRASES}"] = untuned_layers(untuned_state(MULTILINGUAL))
     Saved(saved.learned, saved.files | files).to_disk(model / "tasd_detector")
 
 
 def starting_head(nlp: Language, model: Path) -> tuple[Topics, dict[str, Any]]:
     detector = cast(TASDDetector, nlp.get_pipe("tasd_detector"))
     state = safetensors.torch.load_file(model / TOPIC_HEAD)
-    width = len(state["direct.bias"])
+    width, input_width = len(state["direct.bias"]), state["aspect.weight"].shape[1]
     labels = {"aspects": [*detector.aspects], "polarities": [*detector.polarities]}
-    cfg: dict[str, Any] = {"input_width": width, "width": width, **labels}
+    cfg: dict[str, Any] = {"input_width": input_width, "width": width, **labels}
     head = Topics(**cfg).eval()
     head.load_state_dict(head.state_dict() | state)
     return head, cfg
@@ -210,15 +217,15 @@ def starting_head(nlp: Language, model: Path) -> tuple[Topics, dict[str, Any]]:
 def main(model: Path, data: Path, steps: int = 2000, held_out: list[str] | None = None) -> None:
     """Add the topic head to MODEL. Domains that are held out are scored, and not learned."""
     torch.manual_seed(0)
-    nlp = spacy.load(model, config=IN_INT8)
+    nlp = spacy.load(model, config=_IN_INT8)
     records = read_records(data)
     head, cfg = starting_head(nlp, model)
-    school = School(Encoded(nlp, records), records, all_lessons(records))
+    school = School(Encoded(nlp, records), records, all_lessons(records), phrases_for(nlp))
     teach(head, school, [it for it in school.lessons if it.domain not in (held_out or ())], steps)
     if held_out:
         unseen = [lesson for lesson in school.lessons if lesson.domain in held_out]
         say(f"Right in the domains held out: {accuracy(head, school, unseen):.1%}")
-    attach(head, cfg, model)
+    attach(head, cfg, model, nlp.lang)
 
 
 if __name__ == "__main__":

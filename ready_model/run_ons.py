@@ -9,7 +9,7 @@ from spacy_absa.data.record import Label, Record
 _JOINTS = (" ", " ", " and ", ", ", " then ", " but ")
 
 
-def run_ons(records: list[Record], count: int) -> list[Record]:
+def run_ons(records: list[Record], count: int, joints: tuple[str, ...] = _JOINTS) -> list[Record]:
     draw = random.Random(0)
     # Half of the parts hold no opinion, so that one is often buried in a story.
     kinds = [[it for it in records if bool(it["opinions"]) == held] for held in (False, True)]
@@ -19,7 +19,7 @@ def run_ons(records: list[Record], count: int) -> list[Record]:
         for _ in range(draw.randint(2, 4)):
             part = draw.choice(draw.choice(kinds))
             if text:
-                text = text.rstrip(".!? ") + draw.choice(_JOINTS)
+                text = text.rstrip(".!?。！？। ") + draw.choice(joints)
             labels += [_moved(label, part["text"], len(text)) for label in part["opinions"]]
             text += part["text"]
         joined.append({"text": text, "opinions": labels})

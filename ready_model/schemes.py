@@ -4,6 +4,7 @@ import json
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from benchmarks.datasets import ROOT, load_parts
@@ -39,7 +40,28 @@ def domain_of(record: Record) -> str:
 def all_lessons(records: list[Record]) -> list[Lesson]:
     ours, draw = [*_made_up(records), *_of_broad_topics(records)], random.Random(0)
     reworded = [_reworded(lesson, records, draw) for lesson in ours if draw.random() < _REWORDED]
-    return [*ours, *reworded, *_published(records)]
+    translated = [each for lesson in ours for each in _translated(lesson)]
+    lessons = [*ours, *reworded, *translated, *_published(records)]
+    return [it for it in lessons if any(it.members.get(aspect.name) for aspect in it.aspects)]
+
+
+def _translated(lesson: Lesson) -> Iterator[Lesson]:
+    """A lesson in another language, with its names in that language: once for each wording."""
+    lang, _, _ = lesson.domain.rpartition(":")
+    wordings = _native_names().get(lang, {})
+    for way in range(2 if wordings else 0):
+        names = {name: wordings.get(name, [name] * 2)[way] for name in lesson.members}
+        names[OTHER] = OTHER
+        members: dict[str, list[OpinionNumber]] = defaultdict(list)
+        for name, opinions in lesson.members.items():
+            members[names[name]] += opinions
+        aspects = dict.fromkeys(Aspect(names[aspect.name]) for aspect in lesson.aspects)
+        yield Lesson(lesson.domain, [*aspects], members)
+
+
+@cache
+def _native_names() -> dict[str, dict[str, list[str]]]:
+    return dict(json.loads((ROOT / "corpus/languages/names.json").read_text("utf-8")))
 
 
 def _reworded(lesson: Lesson, records: list[Record], draw: random.Random) -> Lesson:

@@ -3,22 +3,26 @@
 import json
 from pathlib import Path
 from statistics import mean
+from typing import cast
 
+import typer
 from spacy.language import Language
 
 import spacy_absa
 from benchmarks.datasets import load_parts
 from benchmarks.measures import Texts
 from benchmarks.processes import RESULTS, provenance, save
-from spacy_absa.data.record import Record, Row
+from spacy_absa.analysis.batches import analyze_texts
+from spacy_absa.data.record import Label, Record, Row
 from spacy_absa.data.scoring import score_opinions
 from spacy_absa.doc.records import scored_texts
-from spacy_absa.ready.catalogue import READY, model_path
+from spacy_absa.ready.catalogue import MULTILINGUAL, READY, model_path
 from spacy_absa.training.corpus import make_examples
 from spacy_absa.training.evaluation import predict
 
 from .cases import CASES, answer, holds
 from .labels import SECOND_READING, read_labels
+from .mabsa import LANGUAGES, read_mabsa
 from .measures import has, hearing, request_f, share
 from .sources import DOWNLOADS, nhs_answers, read_reviews
 
@@ -88,14 +92,39 @@ def try_cases(nlp: Language) -> list[dict[str, object]]:
     ]
 
 
-if __name__ == "__main__":
-    ready = spacy_absa.load()
-    measured = score(ready, "test") | {"agreement": agreement()}
+def in_other_languages(nlp: Language, part: str) -> dict[str, dict[str, float]]:
+    def heard(records: list[Record]) -> dict[str, float]:
+        found = cast(list[list[Label]], analyze_texts(nlp, [it["text"] for it in records]))
+        gold = [record["opinions"] for record in records]
+        absent = sum(
+            isinstance(target := label["target"], dict) and target["end"] > len(record["text"])
+            for record in records
+            for label in record["opinions"]
+        )
+        return hearing([*zip(gold, found, strict=True)]) | {"absent_targets": absent}
+
+    scores = {lang: heard([*read_mabsa(lang, part)]) for lang in LANGUAGES}
+    means = {key: mean(each[key] for each in scores.values()) for key in scores[LANGUAGES[0]]}
+    spanish = [row.record for row in load_parts("rest16_es", DOWNLOADS)[part]]
+    return scores | {"mabsa": means, "rest16_es": hearing(analysed(nlp, spanish))}
+
+
+def main(name: str = READY) -> None:
+    ready = spacy_absa.load(name)
+    if name == READY:
+        measured = score(ready, "test") | {"agreement": agreement()}
+    else:
+        measured = on_public_sets(ready, "test")
+        measured |= in_other_languages(ready, "test") if name == MULTILINGUAL else {}
     result = {
         **provenance(),
-        "bytes": sum(it.stat().st_size for it in model_path(READY).rglob("*") if it.is_file()),
-        "test": {name: {k: round(v, 4) for k, v in it.items()} for name, it in measured.items()},
+        "bytes": sum(it.stat().st_size for it in model_path(name).rglob("*") if it.is_file()),
+        "test": {data: {k: round(v, 4) for k, v in it.items()} for data, it in measured.items()},
         "cases": try_cases(ready),
     }
-    save(result, RESULTS / "ready/scores.json")
+    save(result, RESULTS / f"ready/{name}.json")
     print(json.dumps(result["test"], indent=1))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -18,7 +18,7 @@ ROAST = [name for name in DATASETS if name.startswith("roast_")]
 DMASTE = [name for name in DATASETS if name.startswith("dmaste_")]
 SOURCES = [*ROAST, *DMASTE, "mams_terms", "cebab", "nhs"]
 
-_UNSPLIT = json.loads((ROOT / "ready_model/sources.json").read_text())
+UNSPLIT = json.loads((ROOT / "ready_model/sources.json").read_text())
 # The file abbreviates the follow-up to the Friends and Family Test's rating.
 _NHS_QUESTIONS = {"FFT Why?": "Please can you tell us why you gave your answer?"}
 
@@ -65,9 +65,7 @@ def read_reviews(source: str) -> list[Review]:
 
 
 def nhs_answers() -> list[dict[str, str]]:
-    with fetch(_UNSPLIT["nhs"], "answers.csv", DOWNLOADS).open(
-        encoding="utf-8", newline=""
-    ) as file:
+    with fetch(UNSPLIT["nhs"], "answers.csv", DOWNLOADS).open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -78,7 +76,7 @@ def _nhs() -> Iterator[Review]:
 
 
 def _cebab() -> Iterator[Review]:
-    with zipfile.ZipFile(fetch(_UNSPLIT["cebab"], "CEBaB-v1.1.zip", DOWNLOADS)) as archive:
+    with zipfile.ZipFile(fetch(UNSPLIT["cebab"], "CEBaB-v1.1.zip", DOWNLOADS)) as archive:
         for text in json.loads(archive.read("CEBaB-v1.1/train_inclusive.json")):
             yield Review(text["description"], text["original_id"], is_edit=not text["is_original"])
 

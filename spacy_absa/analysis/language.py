@@ -8,6 +8,9 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from spacy.language import Language
 from spacy.util import get_lang_class
 
+FOREIGN = "the text seems to be in"
+FOR_OTHER_LANGUAGES = "For other languages, use --model multilingual, which downloads 480 MB once."
+
 _READ_CHARACTERS = 500
 # "Top!" could be in any language. In bytes, because four Chinese characters say as much.
 _LEAST_BYTES = 12
@@ -35,7 +38,7 @@ def unreadable_language(text: str, lang: str) -> str | None:
     (found, chance), own_chance = ranking[0], dict(ranking).get(lang, 1)
     if found == _NO_LANGUAGE or chance < max(_LEAST_CHANCE, _LEAST_ODDS * own_chance):
         return None
-    return f"the text seems to be in {_name(found)}, and the model reads {_name(lang)}"
+    return f"{FOREIGN} {_name(found)}, and the model reads {_name(lang)}"
 
 
 def _words(text: str) -> list[str]:

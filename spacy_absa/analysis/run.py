@@ -15,6 +15,7 @@ from ..formats import ReadOptions, input_files, output_format, read_inputs, writ
 from ..formats.files import STANDARD_STREAM, extension, refuse_to_overwrite
 from .fingerprint import fingerprint
 from .journal import Fingerprint, Journal, journal_beside
+from .language import FOR_OTHER_LANGUAGES, FOREIGN
 from .terms import with_mentions
 from .workers import Analyzer, ModelChoice, running, usable_cpus
 
@@ -50,18 +51,21 @@ class Tally:
     mentions: int = 0
     bare_mentions: int = 0
     failed: int = 0
+    foreign: int = 0
     first_error: str | None = None
 
     def count(self, records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
             if "error" in record:
                 self.failed += 1
+                self.foreign += FOREIGN in record["error"]
                 self.first_error = self.first_error or self.source + record["error"]
             else:
                 self._count_results(record)
             yield record
         if self.failed and not self.texts:
-            raise _NothingAnalysed(f"{self.first_error}. No row was analysed.")
+            advice = f" {FOR_OTHER_LANGUAGES}" if self.foreign else ""
+            raise _NothingAnalysed(f"{self.first_error}. No row was analysed.{advice}")
 
     def _count_results(self, record: Record) -> None:
         self.texts += 1

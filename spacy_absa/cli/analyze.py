@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 def analyze(
     sources: SourcesArgument,
     model: Annotated[
-        str, typer.Option(help="The ready English model, or a pipeline's folder or package name.")
+        str, typer.Option(help="ready, accurate, multilingual, or a pipeline's folder or package.")
     ] = "ready",
     aspects: Annotated[
         str | None,
@@ -119,6 +119,10 @@ def _sum_up(tally: "Tally", with_aspects: bool, with_terms: bool) -> None:
             "Each keeps its place in the output, with an `error`. "
             f"The first is {tally.first_error}."
         )
+    if tally.foreign:
+        from ..analysis.language import FOR_OTHER_LANGUAGES
+
+        say(FOR_OTHER_LANGUAGES)
 
 
 @contextmanager

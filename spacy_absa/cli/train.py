@@ -16,7 +16,7 @@ def train(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for model-best.")],
     dev: Annotated[Path | None, typer.Option(help="Dev data. Default: a tenth of TRAIN.")] = None,
     base: Annotated[
-        str | None, typer.Option(help="Go on from a trained pipeline: ready, or its folder.")
+        str | None, typer.Option(help="Go on from a ready model, or a pipeline's folder.")
     ] = None,
     aspects: Annotated[
         str | None,
@@ -30,7 +30,7 @@ def train(
     encoder: Annotated[
         str | None,
         typer.Option(
-            help="A Hugging Face model, a folder or ready; for iog, a spaCy pipeline with vectors."
+            help="A Hugging Face model, a folder or a ready model; for iog, a spaCy pipeline."
         ),
     ] = None,
     lang: Annotated[

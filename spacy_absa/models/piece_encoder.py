@@ -42,7 +42,7 @@ class EncoderShim(ModuleShim):
     """Saves the tokenizer and the architecture with the weights, so loading needs no network.
 
     Building a transformers model takes seconds, so saved weights stay as they were read until
-    torch is needed.
+    torch is needed. If the config asks for an adapter and they have none, it is added then.
     """
 
     folder = "encoder"
@@ -68,9 +68,12 @@ class EncoderShim(ModuleShim):
         if stored := self._stored:
             # When this happens must not change the random numbers of a training run.
             with torch.random.fork_rng(devices=[]):
-                module = _build_encoder(**self.cfg)
-            module.load_state_dict(widen(safetensors.torch.load(stored[WEIGHTS])))
-            self.set_module(self.cfg, module)
+                cfg, module = self.cfg, _build_encoder(**self.cfg)
+                module.load_state_dict(widen(safetensors.torch.load(stored[WEIGHTS])))
+                if self.settings and not (cfg.get("adapter") or self.is_exported):
+                    cfg = cfg | {"adapter": self.settings}
+                    module = Encoder(module.transformer, **self.settings)
+            self.set_module(cfg, module)
         return self._model
 
     def set_module(self, cfg: dict[str, Any], module: Any = None) -> None:
@@ -118,7 +121,7 @@ class EncoderShim(ModuleShim):
 
     def export(self) -> None:
         cfg = self.cfg | {"adapter": {}, "exported": True}
-        weights = safetensors.torch.save(pack(self._plain_state()))
+        weights = safetensors.torch.save(pack(self.plain_state()))
         self.restore(self.files() | {CONFIG: json.dumps(cfg).encode(), WEIGHTS: weights})
 
     def files(self) -> Files:
@@ -135,7 +138,7 @@ class EncoderShim(ModuleShim):
         self._device = torch.device("cpu") if name == GRAPH else get_torch_default_device()
         self._set_tokenizer(files[TOKENIZER].decode())
 
-    def _plain_state(self) -> dict[str, Tensor]:
+    def plain_state(self) -> dict[str, Tensor]:
         stored = self._stored
         state = safetensors.torch.load(stored[WEIGHTS]) if stored else self._model.state_dict()
         return without_adapter(state) if self.cfg.get("adapter") else state
@@ -152,7 +155,7 @@ class EncoderShim(ModuleShim):
         if GRAPH in self._stored:
             return ExportedGraph(self._stored[GRAPH])
         int8 = self.precision == "int8" or self.is_exported
-        return BertEncoder(self.cfg["config"], self._plain_state(), int8=int8)
+        return BertEncoder(self.cfg["config"], self.plain_state(), int8=int8)
 
     def question_pieces(self, doc: Doc, is_train: bool) -> PieceSequence:
         """Nothing, unless training has shown this encoder a question: one would only confuse it."""

@@ -7,6 +7,8 @@ from torch import Tensor
 SCALE = ":scale"
 
 _SMALLEST_PACKED = 20_000
+# A multilingual word table is too large to copy in floats.
+_ROWS_AT_ONCE = 4096
 # Without VNNI, the products of two neighbouring weights with bytes are summed in 16 bits.
 _LARGEST_PAIR = 2**15 // 255
 # LoRA's difference is multiplied by its alpha over its rank.
@@ -18,7 +20,9 @@ def pack(state: dict[str, Tensor]) -> dict[str, Tensor]:
     for name, weight in state.items():
         is_large = weight.dim() == 2 and weight.numel() >= _SMALLEST_PACKED
         if is_large and weight.is_floating_point() and not name.endswith(SCALE):
-            packed[name], packed[name + SCALE] = map(torch.from_numpy, to_int8(weight.numpy()))
+            parts = (to_int8(rows.numpy()) for rows in weight.split(_ROWS_AT_ONCE))
+            joined = (torch.from_numpy(numpy.concatenate(it)) for it in zip(*parts, strict=True))
+            packed[name], packed[name + SCALE] = joined
     return packed
 
 

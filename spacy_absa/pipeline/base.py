@@ -27,7 +27,8 @@ from ..ready.loader import read_component, ready_component
 from ..text.tokenizer import add_review_rules
 from .ready_start import ready_name, take_encoders, take_heads
 
-_TOKENS_A_BATCH = 20_000
+# A core idles at the end of each batch, so one of ordinary reviews is not cut in two.
+_TOKENS_A_BATCH = 40_000
 _DOCS_A_PART, _TOKENS_A_PART = 64, 3000
 _LOADING = threading.Lock()
 
@@ -141,7 +142,7 @@ class OpinionPipe(TrainablePipe):
         """What the heads have learned already, if they start from a ready model."""
         take_encoders(self.model, self._trained_rate_share)
         self.model.initialize(X=X, Y=Y)
-        if (name := ready_name(self.model)) and READY_MODELS[name].lang != self._lang:
+        if (name := ready_name(self.model)) and not READY_MODELS[name].reads(self._lang):
             logger.warning(
                 "%s starts from English weights, which suit %r badly. Use the multilingual preset.",
                 self.name,
@@ -155,7 +156,7 @@ class OpinionPipe(TrainablePipe):
         if "fields" not in self.cfg:
             with _LOADING:
                 name, share = ready_name(self.model), self._trained_rate_share
-                is_bare = name and READY_MODELS[name].lang == self._lang and not self.cfg
+                is_bare = name and READY_MODELS[name].reads(self._lang) and not self.cfg
                 if name and is_bare and (cfg := self._take_heads(name)):
                     take_encoders(self.model, share)
                     self.cfg = cfg

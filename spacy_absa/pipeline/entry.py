@@ -17,8 +17,9 @@ def load(
     disable: Iterable[str] = (),
     config: dict[str, Any] | None = None,
 ) -> Language:
-    """The ready English model, which needs no network, or a pipeline's folder or package.
+    """A ready model, or a pipeline's folder or package.
 
+    "ready" reads English and needs no network. "accurate" and "multilingual" download once.
     `aspects` are your own: a list of names, a mapping of name to description, or a file.
     `disable` and `config` are those of `spacy.load`.
     """

@@ -9,7 +9,7 @@ from spacy.util import is_package
 
 from ..data.aspects import Aspect
 from ..errors import UsageError
-from ..ready.catalogue import READY_MODELS, model_path
+from ..ready.catalogue import READY_MODELS, is_ready, model_path
 from ..text.plugins import without_plugins
 from .base import OpinionPipe
 from .detector import TASDDetector, check_threshold
@@ -33,17 +33,19 @@ def pipeline_folder(name: str) -> Path:
     raise UsageError(
         f"There is no trained pipeline at {name}. Name a folder with a config.cfg and a "
         f"meta.json in it, such as {inner if inner.is_dir() else 'training/model-best'}."
+        + f" For the ready model {name}, rename that folder first."
+        * (name in READY_MODELS)
     )
 
 
 def load_pipeline(
     name: str, threshold: float | None = None, aspects: Sequence[Aspect] = ()
 ) -> Language:
-    """`name` is "ready", a folder or an installed package."""
+    """`name` is a ready model, a folder or an installed package."""
     check_threshold(threshold, "The threshold")
     pipeline_folder(name)
     try:
-        if name in READY_MODELS:
+        if is_ready(name):
             with without_plugins():
                 nlp = spacy.load(model_path(name))
         else:

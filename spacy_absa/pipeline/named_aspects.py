@@ -83,7 +83,7 @@ class NamedAspects:
         if not self._files:
             raise UsageError(
                 "This pipeline cannot take aspects by name: it gives those that it was trained on. "
-                "Use the ready model, or train with --base ready --aspects FILE."
+                "Use a ready model, or train with --base ready --aspects FILE."
             )
 
     def renaming(self) -> Rename:
@@ -119,7 +119,7 @@ class NamedAspects:
             self._namer.model.finish_update(optimizer)
 
     def add_to(self, saved: Saved) -> Saved:
-        head = self._namer.shim.files() if self._namer else self._files
+        head = self._files | (self._namer.shim.files() if self._namer else {})
         files = saved.files | {f"{FOLDER}/{name}": content for name, content in head.items()}
         if not (self.aspects or self._setting):
             return saved._replace(files=files)

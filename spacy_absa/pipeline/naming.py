@@ -20,10 +20,12 @@ from ..doc.records import to_opinion
 from ..engine.topics import matcher
 from ..models import sharing
 from ..models.iog import Query
+from ..models.piece_encoder import encoder_shims
 from ..models.shim import Files, shim_of
 from ..models.topics import TopicInput, build_topics
 from ..nn.topics import Kind, Lines, Wordings, corrected, match
-from ..ready.phrases import TargetVectors, phrase_vectors
+from ..ready.difference import PHRASES
+from ..ready.phrases import PhraseEncoder, TargetVectors, english_phrases
 from ..text.passages import split_passages, touching
 from ..text.tokenizer import blank_pipeline
 from .base import located_gold
@@ -70,7 +72,15 @@ class Namer:
         self.model = build_topics()
         self.shim = shim_of(self.model.get_ref("heads"))
         self.shim.restore(files)
-        self._targets = TargetVectors()
+        # A multilingual head brings the layers that read names, in any language.
+        if PHRASES in files:
+            self._lang, self._embed = (
+                "xx",
+                PhraseEncoder(encoder_shims(detector)[0], files[PHRASES]),
+            )
+        else:
+            self._lang, self._embed = "en", english_phrases()
+        self._targets = TargetVectors(self._embed)
         sharing.link(detector, self.model)
 
     def topics(self, docs: list[Doc], opinions: list[list[Opinion]]) -> numpy.ndarray:
@@ -88,13 +98,13 @@ class Namer:
     def encode(self, aspects: list[Aspect], detect: Detect) -> Scheme:
         phrases = list(phrases_of(aspects))
         texts, kinds, owners = zip(*phrases, strict=True)
-        wordings = Wordings(*map(self.shim.tensor, (phrase_vectors(texts), kinds, owners)))
+        wordings = Wordings(*map(self.shim.tensor, (self._embed(texts), kinds, owners)))
         with torch.no_grad():
             lines = self.shim.module.prepare(wordings)
         examples = [phrase for phrase in phrases if phrase.kind == Kind.EXAMPLE]
         if shown := list(self._shown(examples, lines, detect)):
             lines = corrected(lines, *map(torch.stack, zip(*shown, strict=True)))
-        return Scheme(aspect_names(aspects), lines, QuotedExamples(examples))
+        return Scheme(aspect_names(aspects), lines, QuotedExamples(examples, self._lang))
 
     def best_fits(
         self, topics: numpy.ndarray, targets: list[str | None], lines: Lines
@@ -143,7 +153,7 @@ class Namer:
     ) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
         """Of each example, the opinion that fits its aspect best, with its logits and aspect."""
         for batch in minibatch(examples, _EXAMPLES_A_BATCH):
-            docs = [blank_pipeline("en").make_doc(example.text) for example in batch]
+            docs = [blank_pipeline(self._lang).make_doc(example.text) for example in batch]
             found = detect(docs)
             vectors = [self.topics(docs, found), self._targets(_texts(found))]
             opinions, counts = self.shim.tensor(numpy.hstack(vectors)), [*map(len, found)]

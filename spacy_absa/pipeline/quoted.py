@@ -14,10 +14,10 @@ _Words = tuple[str, ...]
 
 
 class QuotedExamples:
-    def __init__(self, examples: list[Phrase]) -> None:
+    def __init__(self, examples: list[Phrase], lang: str = "en") -> None:
         owners: dict[_Words, set[int]] = defaultdict(set)
         for example in examples:
-            owners[_spelled(_words(blank_pipeline("en").make_doc(example.text)))].add(example.owner)
+            owners[_spelled(_words(blank_pipeline(lang).make_doc(example.text)))].add(example.owner)
         self._owners = {words: min(its) for words, its in owners.items() if len(its) == 1}
         self._lengths = sorted({*map(len, self._owners)} - {0}, reverse=True)
 

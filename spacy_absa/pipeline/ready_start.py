@@ -7,17 +7,17 @@ from thinc.api import Model
 
 from ..models.piece_encoder import encoder_shims
 from ..models.shim import CONFIG, shim_of
-from ..ready.catalogue import READY_MODELS
+from ..ready.catalogue import is_ready_encoder
 from ..ready.loader import ready_component
 
 
 def ready_name(model: Model[Any, Any]) -> str | None:
-    return next((it.name for it in encoder_shims(model) if it.name in READY_MODELS), None)
+    return next((it.name for it in encoder_shims(model) if is_ready_encoder(it.name)), None)
 
 
 def take_encoders(model: Model[Any, Any], rate_share: float) -> None:
     for encoder in encoder_shims(model):
-        if encoder.name in READY_MODELS:
+        if is_ready_encoder(encoder.name):
             encoder.restore(ready_component(encoder.name, "tasd_detector").folder("encoder"))
             encoder.is_given, encoder.rate_share = True, rate_share
 

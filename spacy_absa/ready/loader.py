@@ -8,17 +8,19 @@ from ..models.migration import migrate
 from ..models.saving import Saved, read_saved
 from ..models.shim import CONFIG
 from .catalogue import READY_MODELS
+from .difference import made_whole
 
 
 def read_component(folder: Path) -> Saved:
     reader = read_saved if (folder / CONFIG).exists() else migrate
     try:
-        return reader(lambda name: (folder / name).read_bytes())
+        saved = reader(lambda name: (folder / name).read_bytes())
     except Exception as error:
         raise UsageError(
             f"The saved component in {folder} is damaged or incomplete ({error}). "
             "Copy the model again, or train it again."
         ) from error
+    return made_whole(saved)
 
 
 # A bare tagger needs the detector's files too.

@@ -1,52 +1,72 @@
-"""What short phrases mean, by the encoder that the ready model was trained from."""
+"""What short phrases mean, by the encoder that a ready model was trained from."""
 
 from collections.abc import Sequence
 from functools import cache
 
 import numpy
 import safetensors.torch
-from thinc.api import Model
-from thinc.types import Floats2d
+import torch
+from torch import Tensor
 
-from ..models.piece_encoder import EncoderShim, encoder_shims, piece_encoder
-from ..models.shim import WEIGHTS
-from ..text.pieces import PieceSequence
+from ..models.piece_encoder import EncoderShim, piece_encoder
 from .catalogue import READY, READY_MODELS
+from .difference import PHRASES, WORD_TABLE
 from .loader import ready_component
 
-# All but the word table, which training leaves alone, so that the ready model's will do.
-LAYERS = READY_MODELS[READY].path / "phrases.safetensors"
+ENGLISH_LAYERS = READY_MODELS[READY].path / PHRASES
 
 _PHRASES_A_PASS = 2048
 _MOST_KEPT = 20_000
 
 
+class _Untuned(EncoderShim):
+    """It only predicts, on the CPU, and keeps no copy of what it shares with `tuned`."""
+
+    def __init__(self, tuned: EncoderShim, layers: bytes) -> None:
+        super().__init__(tuned.name, "int8", {})
+        self.cfg, self.pieces, self._device = tuned.cfg, tuned.pieces, torch.device("cpu")
+        self._tuned, self._layers = tuned, layers
+
+    def plain_state(self) -> dict[str, Tensor]:
+        tuned = self._tuned.plain_state().items()
+        table = {name: weight.cpu() for name, weight in tuned if WORD_TABLE in name}
+        return table | safetensors.torch.load(self._layers)
+
+
+class PhraseEncoder:
+    """The `untuned` layers, on the word table and the tokenizer of an encoder that was `tuned`."""
+
+    def __init__(self, tuned: EncoderShim, untuned: bytes) -> None:
+        self._shim = _Untuned(tuned, untuned)
+        self._encoder = piece_encoder(self._shim)
+
+    def __call__(self, texts: Sequence[str]) -> numpy.ndarray:
+        """(texts, width) unit vectors. Phrases of like meaning lie close together."""
+        means = numpy.zeros((len(texts), self._shim.cfg["width"]), "f")
+        for first in range(0, len(texts), _PHRASES_A_PASS):
+            sequences = [*map(self._shim.pieces.of_phrase, texts[first : first + _PHRASES_A_PASS])]
+            starts = numpy.cumsum([0, *(len(sequence.pieces) for sequence in sequences[:-1])])
+            vectors = self._encoder.ops.to_numpy(self._encoder.predict(sequences))
+            means[first : first + len(sequences)] = numpy.add.reduceat(vectors, starts)
+        return numpy.asarray(means / numpy.linalg.norm(means, axis=1, keepdims=True))
+
+
 @cache
-def _encoder() -> Model[list[PieceSequence], Floats2d]:
-    files = ready_component(READY, "tasd_detector").folder("encoder")
-    weights = safetensors.torch.load(files[WEIGHTS]) | safetensors.torch.load_file(LAYERS)
-    shim = EncoderShim(READY_MODELS[READY].encoder, "int8", {})
-    shim.restore(files | {WEIGHTS: safetensors.torch.save(weights)})
-    return piece_encoder(shim)
+def english_phrases() -> PhraseEncoder:
+    tuned = EncoderShim(READY, "int8", {})
+    tuned.restore(ready_component(READY, "tasd_detector").folder("encoder"))
+    return PhraseEncoder(tuned, ENGLISH_LAYERS.read_bytes())
 
 
 def phrase_vectors(texts: Sequence[str]) -> numpy.ndarray:
-    """(texts, width) unit vectors. Phrases of like meaning lie close together."""
-    encoder = _encoder()
-    (shim,) = encoder_shims(encoder)
-    means = numpy.zeros((len(texts), shim.cfg["width"]), "f")
-    for first in range(0, len(texts), _PHRASES_A_PASS):
-        sequences = [*map(shim.pieces.of_phrase, texts[first : first + _PHRASES_A_PASS])]
-        starts = numpy.cumsum([0, *(len(sequence.pieces) for sequence in sequences[:-1])])
-        vectors = encoder.ops.to_numpy(encoder.predict(sequences))
-        means[first : first + len(sequences)] = numpy.add.reduceat(vectors, starts)
-    return numpy.asarray(means / numpy.linalg.norm(means, axis=1, keepdims=True))
+    return english_phrases()(texts)
 
 
 class TargetVectors:
     """Reviews speak of the same things again and again, so the latest vectors are kept."""
 
-    def __init__(self) -> None:
+    def __init__(self, embed: PhraseEncoder) -> None:
+        self._embed = embed
         self._known: dict[str, numpy.ndarray] = {}
 
     def __call__(self, targets: Sequence[str | None]) -> numpy.ndarray:
@@ -54,6 +74,6 @@ class TargetVectors:
         keys = [(target or "").lower() for target in targets]
         # Another thread may be reading the old one, so it is replaced and not cleared.
         known = self._known = self._known if len(self._known) < _MOST_KEPT else {}
-        vectors = phrase_vectors(new := [key for key in dict.fromkeys(keys) if key not in known])
+        vectors = self._embed(new := [key for key in dict.fromkeys(keys) if key not in known])
         known.update(zip(new, vectors * numpy.array([*map(bool, new)])[:, None], strict=True))
         return numpy.array([known[key] for key in keys], "f").reshape(-1, vectors.shape[1])

@@ -20,7 +20,7 @@ _ELISION = regex.compile(r"(?<=\b\p{L}{1,5}['’])(?=[aeiouhàâéèêîôœ]\p{
 is_unspaced = regex.compile(f"[{_UNSPACED}]").match
 
 
-class ScriptTokenizer(Tokenizer):  # type: ignore[misc]
+class ScriptTokenizer(Tokenizer):
     """The language's own rules come first. ICU's dictionaries then cut scripts without spaces."""
 
     def __call__(self, text: str) -> Doc:

@@ -8,9 +8,9 @@ from thinc.api import Config
 
 from ..errors import UsageError
 from ..pipeline.loading import pipeline_folder
-from ..ready.catalogue import READY_MODELS
+from ..ready.catalogue import is_ready
 
-EPOCHS = {"fast": 12, "accurate": 10, "multilingual": 12, "tas_bert": 10, "iog": 10}
+EPOCHS = {"fast": 12, "accurate": 4, "multilingual": 6, "tas_bert": 10, "iog": 10}
 _DEFAULT_EPOCHS = 10
 
 _FEWEST_STEPS = 200
@@ -58,7 +58,7 @@ def load_base(base: str, overrides: dict[str, Any]) -> Config:
         before_init={"@callbacks": "spacy-absa.BaseTokenizer.v1", "base": source},
         after_init={
             "@callbacks": "spacy-absa.AdoptLabels.v1",
-            "keep_old": base not in READY_MODELS,
+            "keep_old": not is_ready(base),
         },
     )
     return load_config_from_str(config.to_str(interpolate=False), overrides)
