@@ -33,7 +33,8 @@ from .untuned import pin_of, untuned_state
 
 _COMPONENTS = ("tasd_detector", "towe_tagger")
 _VERSIONS = {READY: "3.0.0", ACCURATE: "1.0.0", MULTILINGUAL: "1.0.0"}
-_COMPLAINTS_TO_FIND = {READY: 0.85, ACCURATE: 0.9, MULTILINGUAL: 0.85}
+# Most of the multilingual dev sentences are model-written, and plainer than real ones.
+_COMPLAINTS_TO_FIND = {READY: 0.85, ACCURATE: 0.9, MULTILINGUAL: 0.9}
 
 
 def _scale(folder: Path, name: str) -> dict[str, float]:

@@ -164,7 +164,7 @@ def test_a_text_in_another_language_is_marked(run, fail, tiny_model, tmp_path):
     assert ["opinions" in record for record in records] == [True] * 30 + [False]
     assert "German" in records[-1]["error"]
     source.write_text(german)
-    fail("analyze", source, "--model", tiny_model, saying="German")
+    fail("analyze", source, "--model", tiny_model, saying="use --model multilingual")
 
 
 def test_questions_reach_the_model_and_the_sheet(run, tiny_model, tmp_path, monkeypatch):

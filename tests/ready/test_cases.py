@@ -5,7 +5,7 @@ import pytest
 from benchmarks.product_tables import read_result
 from ready_model.cases import CASES, answer, holds
 
-RECORDED = read_result("ready/scores")["cases"]
+RECORDED = read_result("ready/ready")["cases"]
 
 
 @pytest.mark.parametrize(
