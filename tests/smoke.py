@@ -21,6 +21,8 @@ STEPS = [
     "check examples/corrected.csv",
     "train examples/corrected.csv -o trained --base ready --epochs 1",
     "train examples/corrected.csv -o fresh --epochs 1 --encoder {encoder}",
+    "train examples/corrected.csv -o adapted --epochs 1 --preset accurate --encoder {encoder}",
+    "check examples/corrected.csv --lang xx",
     "evaluate trained/model-best examples/held-out.csv",
     "export trained/model-best exported",
     "analyze examples/reviews.txt --model exported -o exported.jsonl",

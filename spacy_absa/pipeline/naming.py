@@ -24,6 +24,7 @@ from ..models.piece_encoder import encoder_shims
 from ..models.shim import Files, shim_of
 from ..models.topics import TopicInput, build_topics
 from ..nn.topics import Kind, Lines, Wordings, corrected, match
+from ..ready.catalogue import ANY_LANGUAGE
 from ..ready.difference import PHRASES
 from ..ready.phrases import PhraseEncoder, TargetVectors, english_phrases
 from ..text.passages import split_passages, touching
@@ -73,13 +74,11 @@ class Namer:
         self.shim = shim_of(self.model.get_ref("heads"))
         self.shim.restore(files)
         # A multilingual head brings the layers that read names, in any language.
-        if PHRASES in files:
-            self._lang, self._embed = (
-                "xx",
-                PhraseEncoder(encoder_shims(detector)[0], files[PHRASES]),
-            )
-        else:
-            self._lang, self._embed = "en", english_phrases()
+        untuned = files.get(PHRASES)
+        self._lang = ANY_LANGUAGE if untuned else "en"
+        self._embed = (
+            PhraseEncoder(encoder_shims(detector)[0], untuned) if untuned else english_phrases()
+        )
         self._targets = TargetVectors(self._embed)
         sharing.link(detector, self.model)
 
