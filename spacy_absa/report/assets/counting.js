@@ -153,14 +153,17 @@ class Figure {
   }
 
   byWord() {
-    const { words, firstWord } = data.opinions, users = [], codes = [];
-    for (const opinion of this.opinions) {
-      for (let at = firstWord[opinion]; at < firstWord[opinion + 1]; at++) {
-        users.push(opinion);
-        codes.push(words[at]);
+    const { words, firstWord } = data.opinions, { opinions } = this;
+    let count = 0;
+    for (let at = 0; at < opinions.length; at++) count += firstWord[opinions[at] + 1] - firstWord[opinions[at]];
+    const users = new Int32Array(count), codes = new Int32Array(count);
+    for (let at = 0, filled = 0; at < opinions.length; at++) {
+      for (let word = firstWord[opinions[at]]; word < firstWord[opinions[at] + 1]; word++) {
+        users[filled] = opinions[at];
+        codes[filled++] = words[word];
       }
     }
-    return figuresBy(Int32Array.from(users), Int32Array.from(codes));
+    return figuresBy(users, codes);
   }
 }
 
