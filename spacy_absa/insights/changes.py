@@ -105,7 +105,7 @@ def _choose_turns(people: pd.DataFrame, middle: int) -> list[int]:
     )
     turns = [middle] if pairs[middle] else []
     if pairs.max() > _BETTER_TURN * pairs[middle]:
-        turns.append(int(pairs.index[pairs.argmax()]))
+        turns.append(int(pairs.index[int(pairs.argmax())]))
     return sorted(turns)
 
 
