@@ -74,10 +74,8 @@ def _systems(tas_bert: bool) -> dict[str, Callable[[], dict[str, Any]]]:
     ready = model_path(READY)
     aspects = [topic.name for topic in common_topics()[0][:_ASPECTS]]
     float32: dict[str, Any] = {"model.tok2vec.precision": "float32"}
-    others = {
-        # The threshold keeps untrained heads from saying yes to half of the pairs.
-        "TAS-BERT": lambda: job("pipeline", models.tas_bert(), threshold=1.0),
-    }
+    # The threshold keeps untrained heads from saying yes to half of the pairs.
+    slowest = {"TAS-BERT": lambda: job("pipeline", models.tas_bert(), threshold=1.0)}
     return {
         "ready": lambda: job("pipeline", ready),
         f"ready with {_ASPECTS} named aspects": lambda: job("pipeline", ready, aspects=aspects),
@@ -88,7 +86,7 @@ def _systems(tas_bert: bool) -> dict[str, Callable[[], dict[str, Any]]]:
         "bare encoder, int8": lambda: job("bare", ready),
         "bare encoder, int8, CTranslate2": lambda: job("ctranslate2", models.ctranslate2()),
         "SetFit ABSA": lambda: job("setfit", models.setfit()),
-        **(others if tas_bert else {}),
+        **(slowest if tas_bert else {}),
     }
 
 

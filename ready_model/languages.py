@@ -29,14 +29,16 @@ def write_data() -> list[Record]:
             # Each language names its topics in its own way.
             record["meta"]["domain"] = f"{path.stem}:{record['meta']['domain']}"
         dev += [it for it in records if part_of(wording(it["text"])) == "dev"]
-        train += (own := [it for it in records if part_of(wording(it["text"])) != "dev"])
+        own = [it for it in records if part_of(wording(it["text"])) != "dev"]
+        train += own
         unasked = [record for record in own if "question" not in record]
         joined += run_ons(unasked, _RUN_ONS_A_LANGUAGE, joints=(" ", ", "))
 
     def english(part: str, count: int) -> list[Record]:
         return random.Random(0).sample(read_records(FOLDER / f"{part}.jsonl"), count)
 
-    first, later = (every := english("final", _ENGLISH))[:_ENGLISH_FIRST], every[_ENGLISH_FIRST:]
+    every = english("final", _ENGLISH)
+    first, later = every[:_ENGLISH_FIRST], every[_ENGLISH_FIRST:]
     write_part(f"{MULTILINGUAL}-english", first)
     write_part(MULTILINGUAL, later + train * _PASSES + joined)
     write_part(f"{MULTILINGUAL}-topics", english("broad", _ENGLISH_FOR_TOPICS) + train[::2])

@@ -30,11 +30,10 @@ def pipeline_folder(name: str) -> Path:
         if (folder / "config.cfg").is_file() and (folder / "meta.json").is_file():
             return folder
     inner = path / "model-best"
+    hint = f" For the ready model {name}, rename that folder first." if name in READY_MODELS else ""
     raise UsageError(
         f"There is no trained pipeline at {name}. Name a folder with a config.cfg and a "
-        f"meta.json in it, such as {inner if inner.is_dir() else 'training/model-best'}."
-        + f" For the ready model {name}, rename that folder first."
-        * (name in READY_MODELS)
+        f"meta.json in it, such as {inner if inner.is_dir() else 'training/model-best'}.{hint}"
     )
 
 
