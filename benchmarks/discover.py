@@ -38,7 +38,7 @@ def _ours(nlp: Language, rows: list[Row]) -> dict[str, Any]:
     detector.name_aspects(None)
     heard, scores, counts = hear(nlp, rows), [], []
     for seed in SEEDS:
-        aspects = [proposal.aspect for proposal in propose_aspects(nlp, heard, seed)]
+        aspects = [proposal.aspect for proposal in propose_aspects(nlp, heard, seed).proposals]
         detector.name_aspects(aspects)
         docs = nlp.pipe((row.record["text"] for row in rows), disable=["towe_tagger"])
         surest = (max(doc._.opinions, key=lambda it: it.score, default=None) for doc in docs)

@@ -18,16 +18,21 @@ from ..insights.theme_words import Voice, describe_themes, typical_quote
 from ..insights.themes import OVERALL, Gist, find_themes
 from ..pipeline.detector import TASDDetector
 from ..pipeline.loading import text_problem
+from ..pipeline.naming import Statement, statement
 from ..ready.phrases import phrase_vectors
 from .batches import batches
 from .language import unreadable_language
 
 
 class Heard(NamedTuple):
-    """A voice and a topic for each opinion. `problems` says why a row was left out."""
+    """A voice, a topic and a statement for each opinion. `problems` says why a row was left out.
+
+    Opinions that differ in nothing but their aspect have the same number of a statement.
+    """
 
     voices: list[Voice]
     topics: list[np.ndarray]
+    statements: list[int]
     problems: list[str]
 
 
@@ -39,8 +44,15 @@ class Proposal(NamedTuple):
     quote: str
 
 
+class Discovery(NamedTuple):
+    """The largest proposal comes first, and verdicts on the whole last."""
+
+    proposals: list[Proposal]
+    opinion_count: int
+
+
 def hear(nlp: Language, rows: Iterable[Row]) -> Heard:
-    heard = Heard([], [], [])
+    heard = Heard([], [], [], [])
     for batch in batches(rows):
         asked = []
         for row in batch:
@@ -52,13 +64,15 @@ def hear(nlp: Language, rows: Iterable[Row]) -> Heard:
                 asked.append(set_question(nlp.make_doc(text), row.record.get("question")))
         docs = list(nlp.pipe(asked, batch_size=len(batch)))
         for doc, topics in zip(docs, _detector(nlp).topic_vectors(docs), strict=True):
-            heard.voices.extend(map(_voice, get_opinions(doc)))
+            numbers: dict[Statement, int] = {}
+            for opinion in get_opinions(doc):
+                heard.statements.append(numbers.setdefault(statement(opinion), len(heard.voices)))
+                heard.voices.append(_voice(opinion))
             heard.topics.extend(topics)
     return heard
 
 
-def propose_aspects(nlp: Language, heard: Heard, seed: int = 0) -> list[Proposal]:
-    """The largest comes first, and verdicts on the whole last."""
+def propose_aspects(nlp: Language, heard: Heard, seed: int = 0) -> Discovery:
     voices, topics = heard.voices, np.array(heard.topics)
     aspects = _aspects(voices, topics, seed)
     if not aspects:
@@ -66,13 +80,13 @@ def propose_aspects(nlp: Language, heard: Heard, seed: int = 0) -> list[Proposal
             f"The texts hold too few opinions to propose aspects: {len(voices):,}. "
             "Give more reviews, or name their column with --text-column."
         )
-    targets = [voice.gist.target for voice in voices]
-    given = np.array(_detector(nlp).match_topics(topics, targets, aspects))
+    given = _given_aspects(nlp, heard, aspects)
     # A theme that the model would hardly ever give is of no use to `analyze`.
     used = [it for it in aspects if np.sum(given == it.name) >= FEWEST_OPINIONS]
     if FEWEST_THEMES <= len(used) < len(aspects):
-        aspects, given = used, np.array(_detector(nlp).match_topics(topics, targets, used))
-    subjects = Counter(it for it, _ in set(zip((it.sentence for it in voices), given, strict=True)))
+        aspects, given = used, _given_aspects(nlp, heard, used)
+    pairs = {(it.sentence, name) for it, name in zip(voices, given, strict=True) if name}
+    subjects = Counter(sentence for sentence, _ in pairs)
     mixed = {sentence for sentence, count in subjects.items() if count > 1}
     proposals = []
     for aspect in aspects:
@@ -81,7 +95,21 @@ def propose_aspects(nlp: Language, heard: Heard, seed: int = 0) -> list[Proposal
             polarities = Counter(voice.polarity for voice in its)
             quote = typical_quote(its, topics[rows], mixed)
             proposals.append(Proposal(aspect, polarities, quote))
-    return sorted(proposals, key=lambda it: (it.aspect.name == OVERALL, -it.polarities.total()))
+    proposals.sort(key=lambda it: (it.aspect.name == OVERALL, -it.polarities.total()))
+    return Discovery(proposals, int(np.sum(given != "")))
+
+
+def _given_aspects(nlp: Language, heard: Heard, aspects: list[Aspect]) -> np.ndarray:
+    """Each opinion's aspect in `analyze`, or "" where it becomes one with an earlier opinion."""
+    targets = [voice.gist.target for voice in heard.voices]
+    names = _detector(nlp).match_topics(np.array(heard.topics), targets, aspects)
+    firsts: dict[tuple[int, str], int] = {}
+    return np.array(
+        [
+            name if firsts.setdefault((number, name), row) == row else ""
+            for row, (number, name) in enumerate(zip(heard.statements, names, strict=True))
+        ]
+    )
 
 
 def _aspects(voices: list[Voice], topics: np.ndarray, seed: int) -> list[Aspect]:

@@ -80,9 +80,9 @@ def discover(
             raise UsageError(f"{heard.problems[0]}. No row was analysed.")
         left_out = counted(len(heard.problems), "row")
         say(f"Warning: {left_out} could not be analysed. The first is {heard.problems[0]}.")
-    proposals = propose_aspects(nlp, heard, seed)
+    proposals, opinions = propose_aspects(nlp, heard, seed)
 
-    opinions, aspects = len(heard.voices), [proposal.aspect for proposal in proposals]
+    aspects = [proposal.aspect for proposal in proposals]
     others = opinions - sum(proposal.polarities.total() for proposal in proposals)
     texts = counted(len(rows) - len(heard.problems), "text")
     summary = (

@@ -37,6 +37,7 @@ _EXAMPLES_A_BATCH = 256
 _OPINIONS_A_MATCH = 256
 
 Detect = Callable[[list[Doc]], list[list[Opinion]]]
+Statement = tuple[Any, ...]
 
 # The aspects that the detector gave before they were renamed, for as long as the Doc lives.
 _own_aspects: WeakKeyDictionary[Doc, dict[tuple[Any, ...], str | None]] = WeakKeyDictionary()
@@ -49,9 +50,14 @@ def own_aspect(opinion: Opinion) -> str | None:
     return renamed.get(_key(opinion), opinion.aspect) if renamed else opinion.aspect
 
 
-def _key(opinion: Opinion) -> tuple[Any, ...]:
+def statement(opinion: Opinion) -> Statement:
+    """The opinions of a Doc that agree in this are one, if they get the same aspect."""
     places = (span and (span.start_char, span.end_char) for span in (opinion.target, opinion.sent))
-    return (*places, opinion.aspect, opinion.polarity)
+    return (*places, opinion.polarity)
+
+
+def _key(opinion: Opinion) -> tuple[Any, ...]:
+    return statement(opinion), opinion.aspect
 
 
 def _texts(opinions: list[list[Opinion]]) -> list[str | None]:

@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from spacy_absa.cli.discover import discover
+from spacy_absa.decoding import opinions
 from spacy_absa.formats import ReadOptions
 from spacy_absa.pipeline import entry
 from tests.samples import parse_jsonl, write_jsonl
@@ -34,22 +35,37 @@ def source(tmp_path):
     return write_jsonl(tmp_path / "in.jsonl", [{"text": text} for text in REVIEWS])
 
 
-def test_analyze_gives_what_the_file_promises(run, source, tmp_path):
+def discover_and_analyze(run, source, tmp_path):
     said = run("discover", source, "-o", tmp_path / "a.yaml").stderr
     text = (tmp_path / "a.yaml").read_text("utf-8")
     records = parse_jsonl(run("analyze", source, "--aspects", tmp_path / "a.yaml").stdout)
-    given = {it["text"]: [label["aspect"] for label in it["opinions"]] for it in records}
+    return said, text, {it["text"]: [op["aspect"] for op in it["opinions"]] for it in records}
+
+
+def test_analyze_gives_what_the_file_promises(run, source, tmp_path):
+    said, text, given = discover_and_analyze(run, source, tmp_path)
     for name, reviews in (("sound", SOUND), ("price", PRICE), ("overall", WHOLE)):
         ((commonest, _),) = Counter(it for each in reviews for it in given[each]).most_common(1)
         assert name in commonest
     assert not re.search("alexa|echo", " ".join(yaml.safe_load(text)), re.I)
+    assert "too little text for 8 aspects" in said
 
+
+@pytest.mark.parametrize("aspects_a_statement", [1, 2])
+def test_its_counts_and_quotes_are_those_of_analyze(
+    run, source, tmp_path, monkeypatch, aspects_a_statement
+):
+    def likeliest(logits):
+        return (-logits).argsort(1).argsort(1) < aspects_a_statement
+
+    monkeypatch.setattr(opinions, "_aspects", likeliest)
+    said, text, given = discover_and_analyze(run, source, tmp_path)
     entries = re.findall(r'# (\d+) opinions?: .*\n# "(.*)"\n(.*):', text)
     counts = Counter(name for names in given.values() for name in names if name != "other")
     assert {name: int(count) for count, _, name in entries} == counts
+    assert f"from {sum(map(len, given.values()))} opinions" in said
     for _, quote, name in entries:
         assert any(quote in " ".join(it.split()) and name in given[it] for it in given)
-    assert "too little text for 8 aspects" in said
 
 
 def test_a_second_run_gives_the_same_and_keeps_an_edited_file(run, source, tmp_path):
