@@ -14,6 +14,7 @@ LEAST_TARGET = 0.05
 ANY_ASPECT, REQUEST = -2, -1
 # Requests are rare, and one cell beside many. At a weight of 1 the encoder hardly learns them.
 _REQUEST_WEIGHT = 4
+_RANKING_WEIGHT = 2
 
 
 class Supervision(NamedTuple):
@@ -241,6 +242,7 @@ class OnePass(nn.Module):
         any_true = cells[gold.bags].masked_fill(gold.bags < 0, FORBIDDEN).logsumexp(1)
         loss = functional.softplus(cells) @ (false * weights)
         loss = loss + functional.softplus(-any_true) @ weights[gold.bags[:, 0]]
+        loss = loss + _RANKING_WEIGHT * ranking_loss(table, false.view_as(table), gold.bags)
         if not self.has_targets:
             return loss
         sentence, start, end = gold.spans[gold.spans.diff()[:, 1] <= logits.shape[2]].unbind(1)
@@ -250,6 +252,17 @@ class OnePass(nn.Module):
         return loss + functional.binary_cross_entropy_with_logits(
             logits, truth, known, reduction="sum"
         )
+
+
+def ranking_loss(table: Tensor, false: Tensor, bags: Tensor) -> Tensor:
+    """Cross-entropy of each known aspect against the false ones of its row and polarity.
+
+    Decoding takes the likeliest aspect, and a yes or no for each teaches that order only slowly.
+    """
+    row, aspect, polarity = torch.unravel_index(bags[(bags >= 0).sum(1) == 1, 0], table.shape)
+    rivals = table.masked_fill(false == 0, FORBIDDEN)[:, :ANY_ASPECT].logsumexp(1)
+    losses = functional.softplus(rivals[row, polarity] - table[row, aspect, polarity])
+    return losses[aspect < table.shape[1] + ANY_ASPECT].sum()
 
 
 def _likely_spans(logits: Tensor) -> Tensor:
