@@ -69,7 +69,7 @@ def decode(logits: Logits, floor: float) -> Iterator[Found]:
     spans, slots, shares = zip(*chain.from_iterable(targets), strict=True)
     chances = numpy.zeros((count, columns.max() + 2, held.shape[1]))
     chances[rows, columns] = polarities[[*slots]] * numpy.array(shares)[:, None]
-    scores = _settle(chances, held)[rows, columns]
+    scores = _without_doubles(_settle(chances, held)[rows, columns])
     indices, kinds = (scores >= floor).nonzero()
     kept = numpy.array(slots)[indices]
     aspects = _aspects(logits.pairs[kept, :, kinds])
@@ -84,7 +84,7 @@ def judge(logits: Logits, floor: float) -> Iterator[Found]:
     """The opinions about `spans` themselves, which need not be targets, nor be judged at all."""
     count = len(logits.held)
     chances = _beside_the_likeliest(sigmoid(logits.polarities[count:]))
-    scores = numpy.minimum(chances, sigmoid(logits.held)[logits.spans[:, 0]])
+    scores = _without_doubles(numpy.minimum(chances, sigmoid(logits.held)[logits.spans[:, 0]]))
     for index, polarity in numpy.argwhere(scores >= floor).tolist():
         sentence, start, end = logits.spans[index].tolist()
         aspect = int(logits.pairs[count + index, :, polarity].argmax())
@@ -112,14 +112,23 @@ def _settle(chances: numpy.ndarray, held: numpy.ndarray) -> numpy.ndarray:
     return numpy.asarray(scores.clip(min=0) * beside / (held[:, None] + 1e-12))
 
 
+def _without_doubles(scores: numpy.ndarray) -> numpy.ndarray:
+    """However low the threshold, a target's second polarity has to be likelier than not."""
+    return numpy.where(_is_likeliest(scores) | (scores > 0.5), scores, 0)
+
+
+def _is_likeliest(chances: numpy.ndarray) -> numpy.ndarray:
+    return numpy.asarray(numpy.arange(chances.shape[-1]) == chances.argmax(-1)[..., None])
+
+
 def _beside_the_likeliest(chances: numpy.ndarray) -> numpy.ndarray:
     """Each label's least possible chance, given that the likeliest holds. That keeps its own.
 
     Chances of 0.6 and 0.4 are doubt about one statement. Those of 0.9 and 0.8 are two.
     """
     top = chances.max(-1, keepdims=True)
-    is_top = numpy.arange(chances.shape[-1]) == chances.argmax(-1)[..., None]
-    return numpy.where(is_top, chances, (chances + top - 1).clip(min=0) / (top + 1e-12))
+    others = (chances + top - 1).clip(min=0) / (top + 1e-12)
+    return numpy.where(_is_likeliest(chances), chances, others)
 
 
 def _named_targets(logits: Logits) -> dict[int, list[_Target]]:
@@ -146,8 +155,7 @@ def _aspects(logits: numpy.ndarray) -> numpy.ndarray:
 
     Doubt between two aspects is not two opinions: a second has to be likelier than not.
     """
-    is_best = numpy.arange(logits.shape[1]) == logits.argmax(1)[:, None]
-    return numpy.asarray(is_best | (_beside_the_likeliest(sigmoid(logits)) > 0.5))
+    return numpy.asarray(_is_likeliest(logits) | (_beside_the_likeliest(sigmoid(logits)) > 0.5))
 
 
 def _any(chances: numpy.ndarray, axis: int) -> numpy.ndarray:

@@ -65,6 +65,12 @@ def test_doubt_about_the_polarity_is_one_opinion():
     assert found((0.6, 0.45), implicit=(0.6, 0.45)) == near({(None, 0, 1): 0.6})
 
 
+def test_a_second_polarity_has_to_be_likelier_than_not():
+    assert found((0.8, 0.5), implicit=(0.8, 0.5)) == near({(None, 0, 1): 0.8})
+    both = found((0.9, 0.8), implicit=(0.9, 0.8))
+    assert both == near({(None, 0, 1): 0.9, (None, 1, 1): 0.7 / 0.9})
+
+
 def test_two_statements_keep_both_polarities():
     opinions = found((0.9, 0.8), spans={(0, 1): (0.9, (1, 0)), (4, 5): (0.8, (0, 1))})
     assert opinions == near({((0, 1), 0, 1): 0.9, ((4, 5), 1, 1): 0.7 / 0.9})
