@@ -10,7 +10,7 @@ from ..errors import UsageError
 from ..pipeline.loading import pipeline_folder
 from ..ready.catalogue import is_ready
 
-EPOCHS = {"fast": 12, "accurate": 4, "multilingual": 6, "tas_bert": 10, "iog": 10}
+EPOCHS = {"fast": 12, "accurate": 8, "multilingual": 8, "tas_bert": 10, "iog": 10}
 _DEFAULT_EPOCHS = 10
 
 _FEWEST_STEPS = 200
