@@ -71,6 +71,7 @@ commands:
         python -m spacy_absa train assets/ready/train.jsonl --dev assets/ready/small-dev.jsonl
         --preset accurate --encoder FacebookAI/roberta-base --output training/ready-teacher
         --epochs 1 --resume --set components.tasd_detector.model.tok2vec.word_dropout=0.0
+        --set components.tasd_detector.model.tok2vec.rate_scale=0.6
         --set training.batcher.size=300 --set training.eval_frequency=450 --gpu-id ${vars.gpu_id}
     deps:
       - "assets/ready/train.jsonl"

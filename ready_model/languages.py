@@ -48,7 +48,11 @@ def write_data() -> list[Record]:
 
 def write_start(records: list[Record]) -> None:
     """The hub's encoder, with new heads for the corpus's labels."""
-    settings = {"paths.encoder": READY_MODELS[MULTILINGUAL].encoder}
+    settings = {
+        "paths.encoder": READY_MODELS[MULTILINGUAL].encoder,
+        # The preset's is for an encoder that has learned the task already.
+        "components.tasd_detector.model.tok2vec.rate_scale": 0.25,
+    }
     spacy.util.fix_random_seed(0)
     nlp = spacy.util.load_model_from_config(load_preset(MULTILINGUAL, settings), auto_fill=True)
     nlp.initialize(lambda: make_examples(nlp, FOLDER, [Row("", it) for it in records[::20]]))
