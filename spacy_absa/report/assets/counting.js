@@ -35,22 +35,30 @@ function positions({ length }) {
   return all;
 }
 
+let spare = new Int32Array();
+
+/** Room that the next call uses again. Fresh memory costs more than the counting does. */
+function scratch(length) {
+  if (spare.length < length) spare = new Int32Array(length);
+  return spare.subarray(0, length);
+}
+
 /** The items whose value in the column is `code`. */
 function having(items, column, code) {
-  const kept = new Int32Array(items.length);
+  const kept = scratch(items.length);
   let count = 0;
   for (let at = 0; at < items.length; at++) if (column[items[at]] === code) kept[count++] = items[at];
-  return kept.subarray(0, count);
+  return kept.slice(0, count);
 }
 
 // Kept between calls, since a page counts thousands of small figures.
 let seenIn, round = 0;
 
-/** How many different values the items have in a column of people or wordings. */
-function distinct(items, column) {
+/** How many different values the items have in a column of people or wordings, up to `enough`. */
+function distinct(items, column, enough = items.length) {
   const seen = (seenIn ??= new Int32Array(data.reviews.name.length)), now = ++round;
   let count = 0;
-  for (let at = 0; at < items.length; at++) {
+  for (let at = 0; at < items.length && count < enough; at++) {
     const value = column[items[at]];
     if (seen[value] !== now) count++;
     seen[value] = now;
@@ -62,13 +70,18 @@ function distinct(items, column) {
 function figuresBy(opinions, codes) {
   let most = -1;
   for (let at = 0; at < codes.length; at++) if (codes[at] > most) most = codes[at];
-  const ends = new Int32Array(most + 3), sorted = new Int32Array(codes.length);
-  for (let at = 0; at < codes.length; at++) ends[codes[at] + 2]++;
+  // Polarities are counted here, in the order of the columns, which is far quicker than part by part.
+  const kinds = data.names.polarity.length + 1, { polarity } = data.opinions;
+  const counts = new Int32Array((most + 2) * kinds), ends = new Int32Array(most + 3);
+  for (let at = 0; at < codes.length; at++) counts[(codes[at] + 1) * kinds + polarity[opinions[at]] + 1]++;
+  counts.forEach((count, at) => (ends[Math.floor(at / kinds) + 1] += count));
   for (let at = 1; at < ends.length; at++) ends[at] += ends[at - 1];
+  const sorted = new Int32Array(codes.length), parts = [];
   for (let at = 0; at < codes.length; at++) sorted[ends[codes[at] + 1]++] = opinions[at];
-  const parts = [];
   for (let code = 0; code <= most; code++) {
-    if (ends[code] < ends[code + 1]) parts.push([code, new Figure(sorted.subarray(ends[code], ends[code + 1]))]);
+    if (ends[code] === ends[code + 1]) continue;
+    const polarities = counts.subarray((code + 1) * kinds, (code + 2) * kinds);
+    parts.push([code, new Figure(sorted.subarray(ends[code], ends[code + 1]), polarities)]);
   }
   return new Map(parts.sort((a, b) => b[1].count - a[1].count));
 }
@@ -87,8 +100,10 @@ class Figure {
   #polarities;
   #different;
 
-  constructor(opinions = new Int32Array()) {
+  /** `polarities`, where they are known, count the opinions of none and then those of each. */
+  constructor(opinions = new Int32Array(), polarities = undefined) {
     this.opinions = opinions;
+    this.#polarities = polarities;
   }
 
   get count() {
@@ -105,14 +120,14 @@ class Figure {
   }
 
   get few() {
-    return this.different < data.few;
+    return distinct(this.opinions, data.opinions.wording, data.few) < data.few;
   }
 
   /** The opinions of a polarity, or those of none if it is undefined. */
   countOf(polarity) {
     if (!this.#polarities) {
       const codes = data.opinions.polarity, { opinions } = this;
-      const counts = (this.#polarities = Array(data.names.polarity.length + 1).fill(0));
+      const counts = (this.#polarities = new Int32Array(data.names.polarity.length + 1));
       for (let at = 0; at < opinions.length; at++) counts[codes[opinions[at]] + 1]++;
     }
     const code = data.names.polarity.indexOf(polarity);
@@ -142,12 +157,13 @@ class Figure {
   /** All of them, if the polarity is undefined. */
   only(polarity) {
     if (polarity === undefined) return this;
+    if (this.countOf(polarity) === this.count) return this;
     return this.countOf(polarity) ? this.having("polarity", data.names.polarity.indexOf(polarity)) : new Figure();
   }
 
   /** The field is theme, target, polarity, period or a facet's key. */
   by(field) {
-    const column = data.opinions[field], { opinions } = this, codes = new Int32Array(opinions.length);
+    const column = data.opinions[field], { opinions } = this, codes = scratch(opinions.length);
     for (let at = 0; at < opinions.length; at++) codes[at] = column[opinions[at]];
     return figuresBy(opinions, codes);
   }
@@ -156,7 +172,7 @@ class Figure {
     const { words, firstWord } = data.opinions, { opinions } = this;
     let count = 0;
     for (let at = 0; at < opinions.length; at++) count += firstWord[opinions[at] + 1] - firstWord[opinions[at]];
-    const users = new Int32Array(count), codes = new Int32Array(count);
+    const both = scratch(2 * count), users = both.subarray(0, count), codes = both.subarray(count);
     for (let at = 0, filled = 0; at < opinions.length; at++) {
       for (let word = firstWord[opinions[at]]; word < firstWord[opinions[at] + 1]; word++) {
         users[filled] = opinions[at];
@@ -171,6 +187,16 @@ const everyOpinion = () => new Figure(positions(data.opinions.review));
 
 /** [code, figure] pairs, those of the most different reviews first. */
 const commonest = (parts) => [...parts].sort((a, b) => b[1].different - a[1].different);
+
+/** The first few of `commonest`. `parts` come largest first, so the small ones need no counting. */
+function commonestFew(parts, few) {
+  let best = [];
+  for (const part of parts) {
+    if (best.length === few && part[1].count <= best.at(-1)[1].different) break;
+    best = commonest([...best, part]).slice(0, few);
+  }
+  return best;
+}
 
 /** The worst and the best of [code, figure] pairs, by what chance allows each at most or least. */
 function extremes(parts) {

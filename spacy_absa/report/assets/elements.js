@@ -3,7 +3,7 @@
 const ROWS_AT_FIRST = 12;
 const ROWS_AT_ONCE = 200;
 const byId = (id) => document.getElementById(id);
-const number = (value) => value.toLocaleString("en");
+const number = new Intl.NumberFormat("en").format;
 const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 const signed = (value) => (Math.round(value) > 0 ? "+" : "") + String(Math.round(value)).replace("-", "−");
 const percent = (value) => `${value.toFixed(value < 9.95 ? 1 : 0)}%`;

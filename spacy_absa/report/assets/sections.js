@@ -43,10 +43,10 @@ function topList(pick, noun, kind, quotesOf) {
   const ranked = commonest(parts.filter(([code]) => !isVague(code))), people = countPeople(view.reviews);
   const draw = ([code, part, whole]) => {
     const title = themeName(code), quotes = quotesOf(title, part, whole);
-    const chips = (figures, names, chipKind) => commonest(figures).slice(0, TOP_CHIPS).sort((a, b) => b[1].count - a[1].count).map(([at, figure]) =>
+    const chips = (figures, names, chipKind) => commonestFew(figures, TOP_CHIPS).sort((a, b) => b[1].count - a[1].count).map(([at, figure]) =>
       html("li", {}, chip(wording(names[at]), figure.count, chipKind,
         () => openQuotes({ title: `${title}: ${noun}s with “${names[at]}”`, figure }))));
-    const targets = part.by("target"), leader = (figures) => commonest(figures).find(([, each]) => each.different > 1)?.[1];
+    const targets = part.by("target"), leader = (figures) => commonestFew(figures, 1).find(([, each]) => each.different > 1)?.[1];
     const named = leader(targets) ?? part, typical = leader(named.byWord()) ?? named;
     return html("li", {},
       html("p", {}, html("b", {}, opens(title, quotes)), " ", html("span", { class: "note" },
@@ -80,7 +80,7 @@ function drawFound(place) {
   place.parentElement.hidden = !view.search;
   if (!view.search) return fill(place);
   const { query, needles, pattern, plain } = view.search, { figure } = view;
-  const targets = commonest(figure.by("target")).slice(0, CHIPS_AT_FIRST).map(([code, part]) => {
+  const targets = commonestFew(figure.by("target"), CHIPS_AT_FIRST).map(([code, part]) => {
     const title = wording(data.names.target[code]);
     return html("li", {}, chip(title, part.count, "other", () => openQuotes({ title, figure: part })));
   });
