@@ -65,7 +65,7 @@ class Encoded:
                     for passage, span in placed(doc, locate(doc.text, label)[0]["target"]):
                         aspect = detector.aspects.index(label["aspect"]) + 1
                         polarity = detector.polarities.index(label["polarity"]) + 1
-                        rows = [count + word.token for word in passage.words]
+                        rows = [count + token for token in passage.words.tokens]
                         self.subjects[number, at] = rows, (*span, aspect, polarity)
                 count += len(doc)
             words.append(torch.tensor(numpy.concatenate(encodings)).half())

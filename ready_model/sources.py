@@ -47,7 +47,7 @@ def wording(text: str) -> str:
 
 def sentence_offsets(text: str) -> list[tuple[int, int]]:
     sentences = split_sentences(blank_pipeline("en").make_doc(text))
-    return [(words[0].start, words[-1].end) for words in sentences]
+    return [(words.starts[0], words.ends[-1]) for words in sentences]
 
 
 @cache

@@ -1,5 +1,6 @@
 """Running a pipeline over rows, in this process or in several others."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -122,6 +123,8 @@ def _serve(connection: Connection, model: ModelChoice, threads: int) -> None:
     with suppress(EOFError, OSError):
         try:
             nlp = model.load()
+            # The collector would go through all of spaCy and torch every few batches.
+            gc.freeze()
             connection.send(nlp.lang or "xx")
             while True:
                 connection.send(analyze_texts(nlp, *connection.recv()))

@@ -35,6 +35,16 @@ def tags_to_spans(tags: Sequence[int], scheme: str = "BIO") -> list[tuple[int, i
     return [match.span() for match in _SPAN_PATTERNS[scheme].finditer(bytes(tags))]
 
 
+def joined(parts: Sequence[TagScores]) -> TagScores:
+    """One model's scores for several batches, as one batch."""
+    longest = max(part.emissions.shape[1] for part in parts)
+    padded = (
+        numpy.pad(it.emissions, [(0, 0), (0, longest - it.emissions.shape[1]), (0, 0)])
+        for it in parts
+    )
+    return parts[0]._replace(emissions=numpy.concatenate([*padded]))
+
+
 def viterbi(scores: TagScores, lengths: Sequence[int]) -> list[list[int]]:
     """The tags of each row's best path. A row has at least one word."""
     emissions, first, transitions, last = scores

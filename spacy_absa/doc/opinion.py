@@ -118,7 +118,7 @@ def set_opinions(doc: Doc, opinions: Iterable[Opinion]) -> None:
     if len(doc) and not opinions:
         storage.write(storage.OPINIONS, doc[:], [])
     for (start, end), packed in by_sentence.items():
-        storage.write(storage.OPINIONS, doc[start:end], packed)
+        storage.write(storage.OPINIONS, doc[start:end], tuple(packed))
 
 
 def _from_json(doc: Doc, label: dict[str, Any]) -> Opinion:
@@ -162,8 +162,8 @@ def _with_sentences(doc: Doc, opinions: list[Opinion]) -> Iterator[tuple[Opinion
     sentences = split_sentences(doc) if any(op.sent is None for op in opinions) else []
 
     def sentence_at(token: int) -> tuple[int, int]:
-        words = sentences[max(bisect_right(sentences, token, key=lambda s: s[0].token) - 1, 0)]
-        return min(words[0].token, token), max(words[-1].token, token) + 1
+        words = sentences[max(bisect_right(sentences, token, key=lambda it: it.tokens[0]) - 1, 0)]
+        return min(words.tokens[0], token), max(words.tokens[-1], token) + 1
 
     for opinion in opinions:
         anchor = opinion.target or next(iter(opinion.opinion_words), None)
@@ -176,14 +176,14 @@ def _with_sentences(doc: Doc, opinions: list[Opinion]) -> Iterator[tuple[Opinion
 
 
 def _pack(opinion: Opinion, origin: int) -> dict[str, Any]:
-    def offsets(span: Span) -> list[int]:
-        return [span.start_char - origin, span.end_char - origin]
+    def offsets(span: Span) -> tuple[int, int]:
+        return span.start_char - origin, span.end_char - origin
 
     return {
         "target": opinion.target and offsets(opinion.target),
         "aspect": opinion.aspect,
         "polarity": opinion.polarity,
-        "words": [offsets(span) for span in opinion.opinion_words],
+        "words": tuple(map(offsets, opinion.opinion_words)),
         "score": opinion.score,
         "request": opinion.request,
     }

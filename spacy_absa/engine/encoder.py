@@ -77,7 +77,7 @@ class ExportedGraph:
     def __call__(self, sequences: Sequence[PieceSequence], padded: int) -> numpy.ndarray:
         def encode(sequence: PieceSequence) -> numpy.ndarray:
             pieces, types = numpy.array([sequence.pieces]), numpy.array([sequence.types])
-            return self._session(pieces, types, numpy.ones_like(pieces))[0][0, sequence.wanted]
+            return self._session(pieces, types, numpy.ones_like(pieces))[0][0, [*sequence.wanted]]
 
         return numpy.concatenate([*map(encode, sequences)])
 

@@ -57,19 +57,22 @@ def _sentence_cells(labeller: Any, words: Value, hidden: Value) -> list[tuple[Va
 def _targets(module: OnePass, vectors: Value, rows: Value) -> Value:
     g, scorer = rows.graph, module.targets
     longest, width = scorer.length.weight.shape
-    extras = numpy.arange(longest)
-    # A word's spans are sums of its opening part, and the closing and inner parts from it on.
-    ahead, parts = numpy.r_[0, extras, extras], numpy.repeat([0, 1, 2], [1, longest, longest])
-    shares = numpy.c_[
-        numpy.ones(longest), numpy.eye(longest), numpy.tri(longest) / (extras[:, None] + 1)
-    ]
-    near = g.Min(vectors.positions(0).unsqueeze(1) + ahead, vectors.size(0) - 1)
-    projected = vectors @ array(scorer.project.weight).T
-    features = g.MatMul(shares, projected.reshape(-1, width).take(near * 3 + parts))
-    bias = array(scorer.project.bias).reshape(3, width).sum(0) + array(scorer.length.weight)
-    logits = linear(g.Relu(features + bias), scorer.score).reshape(0, longest).take(rows)
+    opening, closing, inner = (
+        vectors @ weight.T for weight in array(scorer.project.weight).reshape(3, width, -1)
+    )
+    biases = array(scorer.project.bias).reshape(3, width).sum(0) + array(scorer.length.weight)
+    weight, total, columns = array(scorer.score.weight).T, inner, []
+    # Taken one length at a time, the spans stay in the processor's cache.
+    for extra, bias in enumerate(biases):
+        last = g.Min(vectors.positions(0) + extra, vectors.size(0) - 1)
+        total = total + inner.take(last) if extra else total
+        features = total * (1 / (extra + 1)) + opening + closing.take(last)
+        # relu(x + b) is max(x, -b) + b.
+        columns.append(g.Max(features, -bias) @ weight)
+    logits = g.Concat(*columns, axis=1) + ((biases @ weight)[:, 0] + array(scorer.score.bias))
     lengths = g.ReduceSum((rows >= 0).to("int64"), [1]).unsqueeze(2) * int(module.has_targets)
-    return g.Where(rows.positions(1).unsqueeze(1) + extras < lengths, logits, FORBIDDEN)
+    ends = rows.positions(1).unsqueeze(1) + numpy.arange(longest)
+    return g.Where(ends < lengths, logits.take(rows), FORBIDDEN)
 
 
 def _spans(targets: Value, given: Value) -> Value:

@@ -97,7 +97,7 @@ def token_rows(docs: list[Doc], passages: list[Passage]) -> list[list[int]]:
     firsts = dict(zip(docs, accumulate(map(len, docs), initial=0), strict=False))
     offsets = (firsts[passage.doc] for passage in passages)
     return [
-        [offset + word.token for word in passage.words]
+        [offset + token for token in passage.words.tokens]
         for offset, passage in zip(offsets, passages, strict=True)
     ]
 

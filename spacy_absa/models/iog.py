@@ -8,7 +8,7 @@ import spacy
 from spacy.tokens import Doc
 from thinc.api import Dropout, Model
 
-from ..decoding.tags import TAG_COUNTS, TagScores, spans_to_tags, tags_to_spans, viterbi
+from ..decoding.tags import TAG_COUNTS, TagScores, joined, spans_to_tags, tags_to_spans, viterbi
 from ..engine.tagging import iog_graph
 from ..nn.iog import IOG, Queries
 from ..text.passages import Passage
@@ -106,10 +106,11 @@ def _forward(
         (group, shim.begin(vectors, _columns([batch.queries[index] for index in group], rows)))
         for group, vectors, rows in passes(words.vectors, words.rows)
     ]
-    for group, scores in begun:
-        tagged = viterbi(TagScores(*scores()), [len(words.rows[index]) for index in group])
-        for index, row in zip(group, tagged, strict=True):
-            spans[index] = tags_to_spans(row)
+    order = [index for group, _ in begun for index in group]
+    scores = joined([TagScores(*result()) for _, result in begun])
+    tagged = viterbi(scores, [len(words.rows[index]) for index in order])
+    for index, row in zip(order, tagged, strict=True):
+        spans[index] = tags_to_spans(row)
     return spans, lambda _: []
 
 

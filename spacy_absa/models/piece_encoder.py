@@ -24,8 +24,8 @@ from .batches import by_length, by_padded_length, pad
 from .shim import CONFIG, WEIGHTS, Files, ModuleShim, guard_forks, module_shims, shim_of, wrap
 
 Precision = Literal["int8", "float32", "bfloat16", "auto"]
-# For each sequence that has been begun, what waits for its pass, and its rows of that.
-Begun = dict[tuple[tuple[int, ...], ...], tuple[Callable[[], numpy.ndarray], slice]]
+# For each sequence that has been begun, what waits for its pass, and its first row of that.
+Begun = dict[PieceSequence, tuple[Callable[[], numpy.ndarray], int]]
 
 GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"
 
@@ -163,7 +163,7 @@ class EncoderShim(ModuleShim):
         if question and is_train:
             self.cfg["reads_questions"] = True
         reads = question and self.cfg.get("reads_questions")
-        return self.pieces.of_question(question or "") if reads else PieceSequence([], [], [])
+        return self.pieces.of_question(question or "") if reads else PieceSequence((), (), ())
 
     def _run(self, arguments: tuple[Any, ...], is_train: bool) -> Any:
         """The last argument says which of the padded pieces' vectors are wanted."""
@@ -205,18 +205,19 @@ def begin_encoding(
     shim = shim_of(model.layers[0])
     if not sequences or (engine := shim.engine()) is None:
         return lambda: _in_torch(model, sequences, False)[0]
-    keys = [tuple(map(tuple, sequence)) for sequence in sequences]
-    new = [each for each in dict(zip(keys, sequences, strict=True)).items() if each[0] not in begun]
-    for padded, group in by_padded_length(
-        [len(it.pieces) for _, it in new], _PIECES_AN_ENGINE_PASS
-    ):
-        result, end = begin("encoder", engine, [new[index][1] for index in group], padded), 0
-        for key, sequence in (new[index] for index in group):
-            begun[key] = result, slice(end, end := end + len(sequence.wanted))
-    places = [begun[key] for key in keys]
-    return lambda: model.ops.xp.asarray(
-        numpy.concatenate([result()[rows] for result, rows in places])
-    )
+    new = [sequence for sequence in dict.fromkeys(sequences) if sequence not in begun]
+    for padded, group in by_padded_length([len(it.pieces) for it in new], _PIECES_AN_ENGINE_PASS):
+        together = [new[index] for index in group]
+        result, first = begin("encoder", engine, together, padded), 0
+        for sequence in together:
+            begun[sequence] = result, first
+            first += len(sequence.wanted)
+
+    def rows(sequence: PieceSequence) -> numpy.ndarray:
+        result, first = begun[sequence]
+        return result()[first : first + len(sequence.wanted)]
+
+    return lambda: model.ops.xp.asarray(numpy.concatenate([*map(rows, sequences)]))
 
 
 def _forward(

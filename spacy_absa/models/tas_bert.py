@@ -123,7 +123,7 @@ def _forward(
 
 
 def _join(sentence: PieceSequence, ending: PieceSequence) -> PieceSequence:
-    return sentence.followed_by(ending)._replace(wanted=[0, *sentence.wanted])
+    return sentence.followed_by(ending)._replace(wanted=(0, *sentence.wanted))
 
 
 def _training_questions(

@@ -10,7 +10,7 @@ from thinc.api import Model
 from thinc.types import Floats2d, Ints1d
 
 from ..text.passages import Passage, split_passages
-from ..text.pieces import PieceSequence
+from ..text.pieces import Numbers, PieceSequence
 from ..text.scripts import is_unspaced
 from .batches import Tok2Vec, split, token_rows
 from .piece_encoder import (
@@ -91,10 +91,10 @@ def _lay_out(model: Tok2Vec, docs: list[Doc], word_dropout: float | None = None)
     )
 
 
-def _inner_words(passage: Passage, firsts: list[int]) -> Iterator[int]:
+def _inner_words(passage: Passage, firsts: Numbers) -> Iterator[int]:
     has_letters = passage.doc.vocab.writing_system.get("has_letters", True)
     sharing = (i for i in passage.core if i and firsts[i] == firsts[i - 1])
-    return (i for i in sharing if not has_letters or is_unspaced(passage.words[i].text))
+    return (i for i in sharing if not has_letters or is_unspaced(passage.words.texts[i]))
 
 
 def _begin(model: Tok2Vec, docs: list[Doc], begun: Begun) -> Callable[[], list[Floats2d]]:

@@ -269,7 +269,7 @@ def _labels(cfg: dict[str, Any]) -> Labels:
 
 def _place(passage: Passage, target: tuple[int, int] | None) -> tuple[Span | None, Span] | None:
     """The target and its sentence, or None if the target is punctuation or another passage's."""
-    if target is None or all(has_emoji(word.text) for word in passage.words[slice(*target)]):
+    if target is None or all(map(has_emoji, passage.words.texts[slice(*target)])):
         return None, passage.span(passage.core.start, passage.core.stop)
     span = passage.target_span(*target) if target[0] in passage.core else None
     return (span, _sentence(passage)) if span else None

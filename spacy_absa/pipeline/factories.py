@@ -75,6 +75,6 @@ def review_sentencizer(doc: Doc) -> Doc:
     if len(doc) and not doc.has_annotation("DEP"):
         # Setting `token.is_sent_start` scans the whole Doc each time.
         flags: Any = numpy.full((len(doc), 1), -1)
-        flags[[0, *(words[0].token for words in split_sentences(doc)[1:])]] = 1
+        flags[[0, *(words.tokens[0] for words in split_sentences(doc)[1:])]] = 1
         doc.from_array([SENT_START], flags.astype("uint64"))
     return doc

@@ -10,7 +10,7 @@ from spacy.attrs import IDX, SENT_START
 from spacy.tokens import Doc, Span
 
 from .emoji import has_emoji
-from .sentences import Word, remembered, split_sentences
+from .sentences import Words, remembered, split_sentences
 
 # Sizes are UTF-8 bytes, which bound the number of word pieces in any script.
 MAX_WORD_CHARS = 30
@@ -19,7 +19,7 @@ _RUN_ON_CORE = 160
 _RUN_ON_MARGIN = 60
 
 # The fields of a Passage after `doc`.
-_Part = tuple[tuple[int, int], list[Word], range]
+_Part = tuple[tuple[int, int], Words, range]
 
 
 class Passage(NamedTuple):
@@ -30,30 +30,30 @@ class Passage(NamedTuple):
 
     doc: Doc
     sentence: tuple[int, int]
-    words: list[Word]
+    words: Words
     core: range
 
     def span(self, start: int, end: int) -> Span:
-        return Span(self.doc, self.words[start].token, self.words[end - 1].token + 1)
+        return Span(self.doc, self.words.tokens[start], self.words.tokens[end - 1] + 1)
 
     def trimmed_span(self, start: int, end: int) -> Span | None:
         """The span without punctuation at its ends, or None if nothing else is left."""
-        while start < end and _is_punctuation(self.words[start].text):
+        while start < end and _is_punctuation(self.words.texts[start]):
             start += 1
-        while start < end and _is_punctuation(self.words[end - 1].text):
+        while start < end and _is_punctuation(self.words.texts[end - 1]):
             end -= 1
         return self.span(start, end) if start < end else None
 
     def target_span(self, start: int, end: int) -> Span | None:
         """The longest stretch without emoji, trimmed."""
-        runs = groupby(range(start, end), lambda i: has_emoji(self.words[i].text))
+        runs = groupby(range(start, end), lambda i: has_emoji(self.words.texts[i]))
         plain = max(([*run] for is_emoji, run in runs if not is_emoji), key=len, default=None)
         return self.trimmed_span(plain[0], plain[-1] + 1) if plain else None
 
     def positions(self, start_char: int, end_char: int) -> tuple[int, int] | None:
         """The words that these characters touch."""
-        start = bisect_right(self.words, start_char, key=lambda word: word.end)
-        end = bisect_left(self.words, end_char, key=lambda word: word.start)
+        start = bisect_right(self.words.ends, start_char)
+        end = bisect_left(self.words.starts, end_char)
         return (start, end) if start < end else None
 
 
@@ -67,15 +67,15 @@ def _parts(doc: Doc) -> list[_Part]:
     return [
         part
         for words in split_sentences(doc)
-        if not all(_is_punctuation(word.text) for word in words)
+        if not all(map(_is_punctuation, words.texts))
         for part in _cut(words)
     ]
 
 
 def touching(passages: list[Passage], start_char: int, end_char: int) -> range:
     """Which of one Doc's passages have some of these characters in their core."""
-    first = bisect_right(passages, start_char, key=lambda it: it.words[it.core.stop - 1].end)
-    last = bisect_left(passages, end_char, first, key=lambda it: it.words[it.core.start].start)
+    first = bisect_right(passages, start_char, key=lambda it: it.words.ends[it.core.stop - 1])
+    last = bisect_left(passages, end_char, first, key=lambda it: it.words.starts[it.core.start])
     return range(first, last)
 
 
@@ -85,12 +85,12 @@ def _is_punctuation(text: str) -> bool:
     )
 
 
-def _cut(words: list[Word]) -> Iterator[_Part]:
-    sentence = (words[0].token, words[-1].token + 1)
+def _cut(words: Words) -> Iterator[_Part]:
+    sentence = (words.tokens[0], words.tokens[-1] + 1)
     offsets = [0]
     # A character takes four bytes at most, so most sentences need no measuring.
-    if 4 * (words[-1].end - words[0].start) + len(words) > _MAX_SENTENCE:
-        sizes = (len(word.text[:MAX_WORD_CHARS].encode()) + 1 for word in words)
+    if 4 * (words.ends[-1] - words.starts[0]) + len(words) > _MAX_SENTENCE:
+        sizes = (len(text[:MAX_WORD_CHARS].encode()) + 1 for text in words.texts)
         offsets = list(accumulate(sizes, initial=0))
     size = offsets[-1]
     if size <= _MAX_SENTENCE:

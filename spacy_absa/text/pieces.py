@@ -12,20 +12,23 @@ from tokenizers import Tokenizer
 
 from .emoji import spell_emoji
 from .passages import MAX_WORD_CHARS, Passage
-from .sentences import Word
+from .sentences import Words
 
 # Room for the markers and for a question after the passage.
 _RESERVED = 32
 _LONGEST_QUESTION = 300
 _MOST_KEPT, _LONGEST_KEPT = 4096, 4
 
+# Tuples, which can be keys and cost the garbage collector nothing.
+Numbers = tuple[int, ...]
+
 
 class PieceSequence(NamedTuple):
     """One input of the encoder. `wanted` are the pieces whose vectors are asked for."""
 
-    pieces: list[int]
-    types: list[int]
-    wanted: list[int]
+    pieces: Numbers
+    types: Numbers
+    wanted: Numbers
 
     def followed_by(self, other: "PieceSequence") -> "PieceSequence":
         return PieceSequence(self.pieces + other.pieces, self.types + other.types, self.wanted)
@@ -59,24 +62,24 @@ class Pieces:
         pieces[len(self._opening) + self._limit - _RESERVED :] = self._closing
         if wanted[-1] >= len(pieces):
             wanted = [min(first, len(pieces) - 1) for first in wanted]
-        return PieceSequence(pieces, [0] * len(pieces), wanted)
+        return PieceSequence(tuple(pieces), (0,) * len(pieces), tuple(wanted))
 
     def of_phrase(self, text: str) -> PieceSequence:
         """The text between the encoder's markers, with every piece wanted."""
         inner = self._tokenizer.encode(spell_emoji(text), add_special_tokens=False).ids
-        pieces = [*self._opening, *inner[: self._limit - _RESERVED], *self._closing]
-        return PieceSequence(pieces, [0] * len(pieces), [*range(len(pieces))])
+        pieces = (*self._opening, *inner[: self._limit - _RESERVED], *self._closing)
+        return PieceSequence(pieces, (0,) * len(pieces), tuple(range(len(pieces))))
 
-    def _of_run(self, run: tuple[str, ...]) -> tuple[list[int], list[int]]:
+    def _of_run(self, run: tuple[str, ...]) -> tuple[Numbers, Numbers]:
         """Its pieces, and the one that each word starts at."""
         texts = [spell_emoji(unicodedata.normalize("NFC", word)) for word in run]
         encoding = self._tokenizer.encode("".join(texts), add_special_tokens=False)
         ends = [end for _, end in encoding.offsets]
         starts = accumulate(map(len, texts), initial=0)
-        return encoding.ids, [
+        return tuple(encoding.ids), tuple(
             bisect_right(ends, start + text.startswith(" "))
             for start, text in zip(starts, texts, strict=False)
-        ]
+        )
 
     def hide_words(self, passage: PieceSequence, rate: float, mask_piece: int) -> PieceSequence:
         """Mask some words, so that targets are learned from their context and not by heart."""
@@ -84,24 +87,25 @@ class Pieces:
         for start, end in pairwise([*passage.wanted, len(pieces) - len(self._closing)]):
             if numpy.random.random() < rate:
                 pieces[start:end] = [mask_piece] * (end - start)
-        return passage._replace(pieces=pieces)
+        return passage._replace(pieces=tuple(pieces))
 
     def of_question(self, text: str) -> PieceSequence:
         """What follows the first sequence's closing marker when `text` is the second of a pair."""
         first_length = len(self._tokenizer.encode("a").ids)
         pair = self._tokenizer.encode("a", spell_emoji(text[:_LONGEST_QUESTION]))
         end = first_length + _RESERVED - len(self._opening + self._closing)
-        return PieceSequence(pair.ids[first_length:end], pair.type_ids[first_length:end], [])
+        second = slice(first_length, end)
+        return PieceSequence(tuple(pair.ids[second]), tuple(pair.type_ids[second]), ())
 
 
-def _runs(words: list[Word]) -> Iterator[tuple[str, ...]]:
+def _runs(words: Words) -> Iterator[tuple[str, ...]]:
     """Words with their leading spaces, parted where no piece can reach across.
 
     That is at a space between ASCII words. Most such runs have been seen before.
     """
     run: tuple[str, ...] = ()
     last_end = -1
-    for _, start, end, text in words:
+    for start, end, text in zip(words.starts, words.ends, words.texts, strict=True):
         if start == last_end:
             run += (text[:MAX_WORD_CHARS],)
         else:

@@ -4,8 +4,9 @@ import re
 import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from spacy.attrs import IDX, LENGTH, ORTH, SENT_START, SPACY
@@ -24,13 +25,24 @@ _T = TypeVar("_T")
 _texts: WeakKeyDictionary[Doc, str] = WeakKeyDictionary()
 
 
-class Word(NamedTuple):
-    """A token that is neither white space nor markup."""
+@dataclass(slots=True)
+class Words:
+    """Tokens that are neither white space nor markup: their numbers, offsets and texts.
 
-    token: int
-    start: int
-    end: int
-    text: str
+    They are columns, which the garbage collector passes over. An object for each word would
+    set off a full collection, of a third of a second, every two thousand sentences.
+    """
+
+    tokens: tuple[int, ...]
+    starts: tuple[int, ...]
+    ends: tuple[int, ...]
+    texts: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def __getitem__(self, part: slice) -> "Words":
+        return Words(self.tokens[part], self.starts[part], self.ends[part], self.texts[part])
 
 
 def text_of(doc: Doc) -> str:
@@ -42,7 +54,7 @@ def text_of(doc: Doc) -> str:
     return text
 
 
-def split_sentences(doc: Doc) -> list[list[Word]]:
+def split_sentences(doc: Doc) -> list[Words]:
     """The words of each sentence. A line break always ends one.
 
     Boundaries that the Doc already has are kept; otherwise punctuation decides.
@@ -52,7 +64,7 @@ def split_sentences(doc: Doc) -> list[list[Word]]:
     starts = None
     if doc.has_annotation("SENT_START"):
         starts = (doc.to_array(SENT_START) == 1).nonzero()[0].tolist()
-    sentences: list[list[Word]] = []
+    sentences: list[Words] = []
     for line in _lines(doc):
         sentences += _split_by_rule(line) if starts is None else _split_at(line, starts)
     return sentences
@@ -82,41 +94,43 @@ def remembered(*attributes: int) -> Callable[[Callable[[Doc], _T]], Callable[[Do
 
 
 @remembered(IDX)
-def _lines(doc: Doc) -> list[list[Word]]:
+def _lines(doc: Doc) -> list[Words]:
     text = text_of(doc)
     visible = _MARKUP.sub(lambda tag: " " * len(tag[0]), text)
-    words = [
-        # This spares the Python call in a NamedTuple's constructor.
-        tuple.__new__(Word, (token, start, start + length, text[start : start + length]))
+    rows = [
+        (token, start, start + length, text[start : start + length])
         for token, (start, length) in enumerate(doc.to_array([IDX, LENGTH]).tolist())
         if not visible[start : start + length].isspace()
     ]
+    if not rows:
+        return []
+    words = Words(*zip(*rows, strict=True))
     if len(words) == len(doc):
         return [words]
     breaks = [
-        index
-        for index, (last, word) in enumerate(pairwise(words), 1)
-        if last.token < word.token - 1 and _LINE_BREAK.search(text, last.end, word.start)
+        i
+        for i, (last, token) in enumerate(pairwise(words.tokens), 1)
+        if last < token - 1 and _LINE_BREAK.search(text, words.ends[i - 1], words.starts[i])
     ]
-    return [words[first:end] for first, end in pairwise([0, *breaks, len(words)]) if words]
+    return [words[first:end] for first, end in pairwise([0, *breaks, len(words)])]
 
 
-def _split_at(line: list[Word], starts: list[int]) -> Iterator[list[Word]]:
+def _split_at(line: Words, starts: list[int]) -> Iterator[Words]:
     """`starts` are the tokens that begin the Doc's sentences."""
-    first = 0
-    for token in starts[bisect_right(starts, line[0].token) : bisect_right(starts, line[-1].token)]:
-        if (i := bisect_left(line, (token,), first)) > first:
+    first, tokens = 0, line.tokens
+    for token in starts[bisect_right(starts, tokens[0]) : bisect_right(starts, tokens[-1])]:
+        if (i := bisect_left(tokens, token, first)) > first:
             yield line[first:i]
             first = i
     yield line[first:]
 
 
-def _split_by_rule(line: list[Word]) -> Iterator[list[Word]]:
+def _split_by_rule(line: Words) -> Iterator[Words]:
     first = 0
     ending = ""
-    for i, word in enumerate(line):
-        if not word.text.strip(_TERMINATORS):
-            ending += word.text
+    for i, text in enumerate(line.texts):
+        if not text.strip(_TERMINATORS):
+            ending += text
         elif ending and not _closes(line, i):
             # An ellipsis is a pause: "The fish... well, it was off."
             if ending == "." or ending.strip("."):
@@ -126,9 +140,9 @@ def _split_by_rule(line: list[Word]) -> Iterator[list[Word]]:
     yield line[first:]
 
 
-def _closes(line: list[Word], i: int) -> bool:
+def _closes(line: Words, i: int) -> bool:
     """Whether this is a quote or bracket that belongs to the words before it."""
-    leans_right = line[i - 1].end < line[i].start and (
-        i + 1 < len(line) and line[i].end == line[i + 1].start
+    leans_right = line.ends[i - 1] < line.starts[i] and (
+        i + 1 < len(line) and line.ends[i] == line.starts[i + 1]
     )
-    return line[i].text in _CLOSERS and not leans_right
+    return line.texts[i] in _CLOSERS and not leans_right

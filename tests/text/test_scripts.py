@@ -37,7 +37,7 @@ def test_the_pipelines_language_does_not_matter_and_needs_no_extra_package():
 
 def test_sentences_end_at_each_scripts_own_stop():
     doc = blank_pipeline("xx")("汤很好喝。服务太慢！Muy rico. खाना अच्छा था। هل هذا طعام؟ لا")
-    assert [doc.text[it[0].start : it[-1].end] for it in split_sentences(doc)] == [
+    assert [doc.text[it.starts[0] : it.ends[-1]] for it in split_sentences(doc)] == [
         *("汤很好喝。", "服务太慢！", "Muy rico.", "खाना अच्छा था।", "هل هذا طعام؟", "لا")
     ]
 

@@ -11,7 +11,7 @@ NLP = add_review_rules(spacy.blank("en"))
 
 
 def sentences(doc):
-    return [" ".join(word.text for word in words) for words in split_sentences(doc)]
+    return [" ".join(words.texts) for words in split_sentences(doc)]
 
 
 @pytest.mark.parametrize(
@@ -65,5 +65,5 @@ def test_the_sentencizer_gives_the_doc_the_same_sentences():
 def test_every_word_is_in_the_core_of_one_short_passage(words):
     doc = NLP(" ".join(words))
     passages = split_passages(doc)
-    assert [p.words[i].token for p in passages for i in p.core] == list(range(len(doc)))
-    assert all(sum(len(word.text[:30].encode()) + 1 for word in p.words) <= 450 for p in passages)
+    assert [p.words.tokens[i] for p in passages for i in p.core] == list(range(len(doc)))
+    assert all(sum(len(text[:30].encode()) + 1 for text in p.words.texts) <= 450 for p in passages)

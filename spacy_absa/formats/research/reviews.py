@@ -40,4 +40,4 @@ def place_in_review(row: Row) -> Row:
 
 def _sentences(text: str) -> list[Offsets]:
     sentences = split_sentences(blank_pipeline("en").make_doc(text))
-    return [{"start": words[0].start, "end": words[-1].end} for words in sentences]
+    return [{"start": words.starts[0], "end": words.ends[-1]} for words in sentences]
