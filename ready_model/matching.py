@@ -30,10 +30,11 @@ from spacy_absa.nn.topics import Kind, Subjects, Topics, Wordings, match
 from spacy_absa.pipeline.detector import TASDDetector
 from spacy_absa.pipeline.named_aspects import FOLDER
 from spacy_absa.pipeline.wordings import Phrase, aspect_names, phrases_of
-from spacy_absa.ready.catalogue import ANY_LANGUAGE, MULTILINGUAL
+from spacy_absa.ready.catalogue import MULTILINGUAL
 from spacy_absa.ready.difference import PHRASES, untuned_layers
 from spacy_absa.ready.loader import read_component
 from spacy_absa.ready.phrases import PhraseEncoder
+from spacy_absa.text.scripts import ANY_LANGUAGE
 
 from .joint import TOPIC_HEAD, placed
 from .schemes import Lesson, OpinionNumber, all_lessons, domain_of

@@ -8,10 +8,11 @@ from torch import Tensor
 
 from spacy_absa.models.piece_encoder import TOKENIZER, encoder_shims
 from spacy_absa.models.shim import WEIGHTS
-from spacy_absa.ready.catalogue import ANY_LANGUAGE, MULTILINGUAL, READY_MODELS
+from spacy_absa.ready.catalogue import MULTILINGUAL, READY_MODELS
 from spacy_absa.ready.difference import hub_state, untuned_layers
 from spacy_absa.ready.hub import Pin, sha256_of
 from spacy_absa.ready.phrases import PhraseEncoder, english_phrases
+from spacy_absa.text.scripts import ANY_LANGUAGE
 
 
 def _download(name: str, file: str) -> Path:

@@ -10,6 +10,7 @@ from ..doc.question import set_question
 from ..doc.records import to_label
 from ..errors import UsageError
 from ..pipeline.loading import predicted_fields, text_problem
+from ..text.scripts import ANY_LANGUAGE
 from .language import unreadable_language
 
 # A text's opinions, or why it could not be analysed.
@@ -59,7 +60,7 @@ def analyze_texts(
     nlp: Language, texts: list[str], questions: Sequence[str | None] | None = None
 ) -> list[Result]:
     answers = zip(texts, questions or [None] * len(texts), strict=True)
-    lang = nlp.lang or "xx"
+    lang = nlp.lang or ANY_LANGUAGE
     problems = [text_problem(nlp, text) or unreadable_language(text, lang) for text in texts]
     sound = [answer for answer, problem in zip(answers, problems, strict=True) if not problem]
     # Without the zone, the vocabulary grows with every new word.

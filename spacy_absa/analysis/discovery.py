@@ -20,6 +20,7 @@ from ..pipeline.detector import TASDDetector
 from ..pipeline.loading import text_problem
 from ..pipeline.naming import Statement, statement
 from ..ready.phrases import phrase_vectors
+from ..text.scripts import ANY_LANGUAGE
 from .batches import batches
 from .language import unreadable_language
 
@@ -58,7 +59,7 @@ def hear(nlp: Language, rows: Iterable[Row]) -> Heard:
         for row in batch:
             text = row.record["text"]
             problem = row.problem or text_problem(nlp, text)
-            if problem := problem or unreadable_language(text, nlp.lang or "xx"):
+            if problem := problem or unreadable_language(text, nlp.lang or ANY_LANGUAGE):
                 heard.problems.append(f"{row.place}: {problem}")
             else:
                 asked.append(set_question(nlp.make_doc(text), row.record.get("question")))

@@ -8,6 +8,8 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from spacy.language import Language
 from spacy.util import get_lang_class
 
+from ..text.scripts import ANY_LANGUAGE
+
 FOREIGN = "the text seems to be in"
 FOR_OTHER_LANGUAGES = "For other languages, use --model multilingual, which downloads 480 MB once."
 
@@ -26,9 +28,9 @@ _ADDRESS = re.compile(r"(?<!\S)\S*(?:://|@)\S+")
 def unreadable_language(text: str, lang: str) -> str | None:
     """The problem of a text that a model for `lang` cannot read.
 
-    None also for a multilingual model ("xx"), or a language that the identifier does not know.
+    None also for a multilingual model, or a language that the identifier does not know.
     """
-    if lang == "xx":
+    if lang == ANY_LANGUAGE:
         return None
     start = unicodedata.normalize("NFKC", text[:_READ_CHARACTERS]).lower()
     words = _words(_ADDRESS.sub(" ", start))

@@ -13,10 +13,11 @@ from ..data.record import PlacedText, Row, placed
 from ..errors import UsageError
 from ..pipeline.base import OpinionPipe
 from ..pipeline.detector import TASDDetector
+from ..text.scripts import UNSPACED
 
 _SPANS = "spacy_absa_terms"
 # A letter or digit of a script that puts spaces between its words.
-_LETTER = r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}]]"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]]"
 _IS_LETTER = regex.compile(_LETTER, regex.V1).match
 # A word, a gap or a sign. "C++" and "F#" are words, so they do not mention "C" or "F".
 _UNIT = regex.compile(rf"\p{{L}}(?:\+\+|#)(?!\w)|(?:{_LETTER}\p{{M}}*)+|\s+|.", regex.V1)

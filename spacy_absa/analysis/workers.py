@@ -20,6 +20,7 @@ from ..data.aspects import Aspect
 from ..data.record import Row
 from ..errors import UsageError
 from ..pipeline.loading import load_pipeline, use_gpu
+from ..text.scripts import ANY_LANGUAGE
 from .batches import Result, analyze_rows, analyze_texts, batches, readable_texts, with_results
 from .terms import aim_at_terms
 
@@ -54,7 +55,7 @@ def running(model: ModelChoice, jobs: int) -> Iterator[Analyzer]:
     """The model, loaded once for each job. The jobs share the threads that one would have."""
     if jobs == 1:
         nlp = model.load()
-        yield Analyzer(nlp.lang or "xx", partial(analyze_rows, nlp))
+        yield Analyzer(nlp.lang or ANY_LANGUAGE, partial(analyze_rows, nlp))
         return
     with ExitStack() as stack:
         workers = []
@@ -125,7 +126,7 @@ def _serve(connection: Connection, model: ModelChoice, threads: int) -> None:
             nlp = model.load()
             # The collector would go through all of spaCy and torch every few batches.
             gc.freeze()
-            connection.send(nlp.lang or "xx")
+            connection.send(nlp.lang or ANY_LANGUAGE)
             while True:
                 connection.send(analyze_texts(nlp, *connection.recv()))
         except UsageError as error:

@@ -24,10 +24,10 @@ from ..models.piece_encoder import encoder_shims
 from ..models.shim import Files, shim_of
 from ..models.topics import TopicInput, build_topics
 from ..nn.topics import Kind, Lines, Wordings, corrected, match
-from ..ready.catalogue import ANY_LANGUAGE
 from ..ready.difference import PHRASES
 from ..ready.phrases import PhraseEncoder, TargetVectors, english_phrases
 from ..text.passages import split_passages, touching
+from ..text.scripts import ANY_LANGUAGE
 from ..text.tokenizer import blank_pipeline
 from .base import located_gold
 from .quoted import QuotedExamples

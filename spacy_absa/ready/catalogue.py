@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spacy.util import get_package_path, is_package
 
-ANY_LANGUAGE = "xx"
+from ..text.scripts import ANY_LANGUAGE
 
 
 class ReadyModel(NamedTuple):

@@ -9,15 +9,16 @@ from spacy.language import Language, create_tokenizer
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
+ANY_LANGUAGE = "xx"
 BY_SCRIPT = {"@tokenizers": "spacy-absa.ByScript.v1"}
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # With the punctuation of other scripts, which people also type without a space.
-_FOR_ICU = regex.compile(rf"[{_UNSPACED}。、，！？；：،؛؟।]")
+_FOR_ICU = regex.compile(rf"[{UNSPACED}。、，！？；：،؛؟।]")
 # After the article in "l'accueil" or "dell'albergo".
 _ELISION = regex.compile(r"(?<=\b\p{L}{1,5}['’])(?=[aeiouhàâéèêîôœ]\p{L})", regex.IGNORECASE)
 
-is_unspaced = regex.compile(f"[{_UNSPACED}]").match
+is_unspaced = regex.compile(f"[{UNSPACED}]").match
 
 
 class ScriptTokenizer(Tokenizer):

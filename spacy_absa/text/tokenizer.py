@@ -11,7 +11,7 @@ from spacy.tokenizer import Tokenizer
 
 from ..errors import UsageError
 from .plugins import without_plugins
-from .scripts import BY_SCRIPT
+from .scripts import ANY_LANGUAGE, BY_SCRIPT
 
 # spaCy strips punctuation one character at a time, which is quadratic on a long run.
 _SYMBOL_RUN = r"[^\w\s]{20,}"
@@ -56,8 +56,8 @@ def add_review_rules(nlp: Language) -> Language:
 
 @cache
 def blank_pipeline(lang: str, by_script: bool = False) -> Language:
-    """Text of any language, "xx", is always cut `by_script`."""
-    config = {"nlp": {"tokenizer": BY_SCRIPT}} if by_script or lang == "xx" else {}
+    """Text of `ANY_LANGUAGE` is always cut `by_script`."""
+    config = {"nlp": {"tokenizer": BY_SCRIPT}} if by_script or lang == ANY_LANGUAGE else {}
     try:
         with without_plugins():
             return add_review_rules(spacy.blank(lang, config=config))
