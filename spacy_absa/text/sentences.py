@@ -30,7 +30,7 @@ class Words:
     """Tokens that are neither white space nor markup: their numbers, offsets and texts.
 
     They are columns, which the garbage collector passes over. An object for each word would
-    set off a full collection, of a third of a second, every two thousand sentences.
+    set off more full collections, each of which stops all threads.
     """
 
     tokens: tuple[int, ...]
