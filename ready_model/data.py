@@ -17,13 +17,14 @@ from spacy_absa.analysis.batches import analyze_rows
 from spacy_absa.cli.messages import say
 from spacy_absa.data.record import Record
 from spacy_absa.formats import read_labelled, write_records
+from spacy_absa.formats.research.reviews import english_sentences
 
 from .cases import CASES
 from .labels import read_labels, sentence_record
 from .mabsa import LANGUAGES, read_mabsa
 from .run_ons import run_ons
 from .slips import with_slips
-from .sources import SOURCES, benchmark_wordings, read_reviews, sentence_offsets, wording
+from .sources import SOURCES, benchmark_wordings, read_reviews, wording
 
 FOLDER = ROOT / "assets/ready"
 
@@ -85,8 +86,8 @@ def _real_sentences() -> Iterator[Record]:
         for number, review in enumerate(read_reviews(source)):
             # CEBaB's edits are near copies of its reviews.
             if review.part == "train" and not review.is_edit:
-                for start, end in sentence_offsets(review.text):
-                    yield sentence_record(source, number, review, start, end)
+                for it in english_sentences(review.text):
+                    yield sentence_record(source, number, review, it["start"], it["end"])
 
 
 def _key(record: Record) -> tuple[str, str | None]:

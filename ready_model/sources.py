@@ -10,8 +10,6 @@ from functools import cache
 from typing import NamedTuple
 
 from benchmarks.datasets import DATASETS, ROOT, fetch, load_parts
-from spacy_absa.text.sentences import split_sentences
-from spacy_absa.text.tokenizer import blank_pipeline
 
 DOWNLOADS = ROOT / "assets/downloads"
 ROAST = [name for name in DATASETS if name.startswith("roast_")]
@@ -43,11 +41,6 @@ def part_of(writer: str) -> str:
 def wording(text: str) -> str:
     """The same for two copies of a text, however they were cased and tokenised."""
     return re.sub(r"[\W_]", "", text.lower())
-
-
-def sentence_offsets(text: str) -> list[tuple[int, int]]:
-    sentences = split_sentences(blank_pipeline("en").make_doc(text))
-    return [(words.starts[0], words.ends[-1]) for words in sentences]
 
 
 @cache

@@ -81,11 +81,11 @@ def propose_aspects(nlp: Language, heard: Heard, seed: int = 0) -> Discovery:
             f"The texts hold too few opinions to propose aspects: {len(voices):,}. "
             "Give more reviews, or name their column with --text-column."
         )
-    given = _given_aspects(nlp, heard, aspects)
+    given = _given_aspects(nlp, heard, topics, aspects)
     # A theme that the model would hardly ever give is of no use to `analyze`.
     used = [it for it in aspects if np.sum(given == it.name) >= FEWEST_OPINIONS]
     if FEWEST_THEMES <= len(used) < len(aspects):
-        aspects, given = used, _given_aspects(nlp, heard, used)
+        aspects, given = used, _given_aspects(nlp, heard, topics, used)
     pairs = {(it.sentence, name) for it, name in zip(voices, given, strict=True) if name}
     subjects = Counter(sentence for sentence, _ in pairs)
     mixed = {sentence for sentence, count in subjects.items() if count > 1}
@@ -100,10 +100,12 @@ def propose_aspects(nlp: Language, heard: Heard, seed: int = 0) -> Discovery:
     return Discovery(proposals, int(np.sum(given != "")))
 
 
-def _given_aspects(nlp: Language, heard: Heard, aspects: list[Aspect]) -> np.ndarray:
+def _given_aspects(
+    nlp: Language, heard: Heard, topics: np.ndarray, aspects: list[Aspect]
+) -> np.ndarray:
     """Each opinion's aspect in `analyze`, or "" where it becomes one with an earlier opinion."""
     targets = [voice.gist.target for voice in heard.voices]
-    names = _detector(nlp).match_topics(np.array(heard.topics), targets, aspects)
+    names = _detector(nlp).match_topics(topics, targets, aspects)
     firsts: dict[tuple[int, str], int] = {}
     return np.array(
         [

@@ -17,6 +17,7 @@ from spacy_absa.analysis.terms import TermFinder
         ([".NET", "$5"], "ASP.NET or .net for $5, not $50", [".net", "$5"]),
         (["café", "straße"], "İ CAFE\u0301 STRASSE cafe", ["CAFE\u0301", "STRASSE"]),
         (["电池", "iPhone"], "iPhone电池很好", ["iPhone", "电池"]),
+        (["อาหาร", "ဘက်ထရီ"], "อาหารอร่อย ဖုန်းဘက်ထရီကောင်းတယ်", ["อาหาร", "ဘက်ထရီ"]),
     ],
 )
 def test_mentions(terms, text, found):

@@ -23,7 +23,7 @@ def place_in_review(row: Row) -> Row:
         return row
     text = row.record["text"]
     has_implicit = any(label["target"] is None for label in row.record["opinions"])
-    sentences = _sentences(text) if has_implicit else []
+    sentences = english_sentences(text) if has_implicit else []
     labels = []
     for unplaced in row.record["opinions"]:
         label, notes = locate(text, unplaced)
@@ -38,6 +38,6 @@ def place_in_review(row: Row) -> Row:
     return row
 
 
-def _sentences(text: str) -> list[Offsets]:
+def english_sentences(text: str) -> list[Offsets]:
     sentences = split_sentences(blank_pipeline("en").make_doc(text))
     return [{"start": words.starts[0], "end": words.ends[-1]} for words in sentences]
