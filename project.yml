@@ -72,8 +72,6 @@ commands:
         --preset accurate --encoder FacebookAI/roberta-base --output training/ready-teacher
         --set components.tasd_detector.model.tok2vec.adapter_rank=16
         --set components.tasd_detector.model.tok2vec.adapter_layers=8
-        --set components.tasd_detector.model.tok2vec.rate_scale=0.5
-        --set components.tasd_detector.model.tok2vec.word_dropout=0.05
         --epochs 1 --resume --set components.tasd_detector.model.tok2vec.word_dropout=0.0
         --set components.tasd_detector.model.tok2vec.rate_scale=0.6
         --set training.batcher.size=300 --set training.eval_frequency=450 --gpu-id ${vars.gpu_id}
