@@ -15,6 +15,10 @@ from ..text.passages import Passage
 from .batches import Tok2Vec, pad, passes, tok2vec_width, word_vectors
 from .shim import ModuleShim, shim_of, wrap
 
+# A new label's vector starts at zero. At the others' rate it stays too small beside the words,
+# and two aspects of one target get the same opinion words.
+_LABEL_GAINS = {"aspect.weight": 20.0, "polarity.weight": 20.0}
+
 
 class Query(NamedTuple):
     """One target in its passage. Labels are numbered from 1; 0 is none."""
@@ -62,7 +66,7 @@ def build_iog(
     refs: dict[str, Any] = {
         "tok2vec": tok2vec,
         "dropout": Dropout(),
-        "heads": wrap(ModuleShim(IOG, settings, graph=iog_graph)),
+        "heads": wrap(ModuleShim(IOG, settings, graph=iog_graph, gains=_LABEL_GAINS)),
     }
     return Model(
         "iog", _forward, init=_init, layers=[*refs.values()], refs=refs, attrs={"relabel": _relabel}

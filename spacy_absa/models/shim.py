@@ -48,7 +48,8 @@ class ModuleShim(PyTorchShim):
 
     `build(**cfg)` makes the module. `cfg` is saved with the weights, and holds the config's
     `settings` that shape them. Settings that a user may override when loading are not saved.
-    On a CPU, `graph(module)` predicts in the module's place.
+    On a CPU, `graph(module)` predicts in the module's place. `gains` multiply the learning rate
+    of the weights that they name.
     """
 
     folder = "heads"
@@ -60,6 +61,7 @@ class ModuleShim(PyTorchShim):
         rate_scale: float = 1.0,
         layer_decay: float = 1.0,
         graph: Callable[[Any], Graph] | None = None,
+        gains: dict[str, float] | None = None,
     ) -> None:
         super().__init__(None)
         self.settings = settings
@@ -67,6 +69,7 @@ class ModuleShim(PyTorchShim):
         self._build = build
         self._rate_scale = rate_scale
         self._layer_decay = layer_decay
+        self._gains = gains or {}
         self._adam: torch.optim.AdamW | None = None
         self._graph = graph
         self._engine: Any = None
@@ -160,14 +163,13 @@ class ModuleShim(PyTorchShim):
     @property
     def adam(self) -> torch.optim.AdamW:
         if self._adam is None:
-            by_depth: dict[int, list[nn.Parameter]] = {}
+            # A checkpoint knows each weight by its place in this order.
+            by_depth: dict[int, list[dict[str, Any]]] = {}
             for name, weight in self.module.named_parameters():
                 depth = self._model.depth(name) if self._layer_decay != 1 else 0
-                by_depth.setdefault(depth, []).append(weight)
-            groups = [
-                {"params": weights, "scale": self._rate_scale * self._layer_decay**depth}
-                for depth, weights in by_depth.items()
-            ]
+                scale = self._rate_scale * self._layer_decay**depth * self._gains.get(name, 1)
+                by_depth.setdefault(depth, []).append({"params": [weight], "scale": scale})
+            groups = [*chain.from_iterable(by_depth.values())]
             self._adam = torch.optim.AdamW(groups, fused=True)
         return self._adam
 

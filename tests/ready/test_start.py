@@ -51,3 +51,13 @@ def test_its_weights_move_less_than_heads_of_another_size_which_start_anew():
         for module, old in zip(heads, before, strict=True)
     ]
     assert moves == pytest.approx([0.003, 0.01], rel=0.01)
+
+
+def test_the_taggers_labels_learn_faster_than_its_other_weights():
+    nlp = started(SAMPLES)
+    tagger = shim_of(nlp.get_pipe("towe_tagger").model.get_ref("heads")).module
+    layers = (tagger.aspect, tagger.polarity, tagger.emit)
+    before = [layer.weight.clone() for layer in layers]
+    nlp.update(examples_of(nlp, SAMPLES), sgd=Adam(0.01, L2=0.0, use_averages=False))
+    moves = [(it.weight - old).abs().max().item() for it, old in zip(layers, before, strict=True)]
+    assert moves == pytest.approx([0.06, 0.06, 0.003], rel=0.01)
