@@ -8,5 +8,5 @@ from .pipeline import factories  # noqa: F401
 from .pipeline.entry import load
 from .report.drawing import render
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 __all__ = ["Opinion", "analyze_frame", "load", "render", "to_frame"]
