@@ -87,5 +87,5 @@ def test_accurate_predicts_takes_names_and_is_where_its_preset_starts():
     encoder = encoder_shims(nlp.get_pipe("tasd_detector").model)[0].module
     trained = {name: it for name, it in encoder.named_parameters() if it.requires_grad}
     assert all("lora_" in name and weight.any() for name, weight in trained.items())
-    assert len(trained) == 8 * 6 * 2
+    assert len(trained) == 12 * 6 * 2
     assert summary(nlp(text)) == expected
